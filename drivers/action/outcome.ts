@@ -1,0 +1,66 @@
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json | undefined };
+
+const MAX_COPY_CHARS = 4000;
+
+/** A copy that is sure to become JSON again, of what a maker's code returned. Throws if there can be none. */
+export function plainCopy<T>(value: T): T {
+  const json = JSON.stringify(value) as string | undefined;
+  if (json === undefined) return undefined as T;
+  if (json.length > MAX_COPY_CHARS) throw new Error(`more than ${MAX_COPY_CHARS} characters of JSON`);
+  return JSON.parse(json) as T;
+}
+
+/** What a tool can aim at and read back. */
+export type Value = string | number | boolean;
+
+export const STATUSES = ["confirmed", "unverified", "accepted", "timeout", "failed", "rejected", "cancelled"] as const;
+export type Status = (typeof STATUSES)[number];
+export type ErrorStatus = Exclude<Status, "confirmed" | "unverified" | "accepted">;
+
+export const EVIDENCE_KINDS = [
+  "register_readback",
+  "dma_drain",
+  "pad_level",
+  "contact_feedback",
+  "pwm_readback",
+  "position_feedback",
+  "microphone",
+] as const;
+export type EvidenceKind = (typeof EVIDENCE_KINDS)[number];
+
+export type Evidence = { readonly kind: EvidenceKind; readonly at_ms: number; readonly detail: string };
+
+/** The result of every tool that acts. Times count from the arrival of the call. */
+export type Envelope = {
+  readonly status: Status;
+  readonly action_id: string;
+  readonly target: Value | null;
+  readonly actual: Value | null;
+  readonly elapsed_ms: number;
+  readonly queued_ms?: number;
+  readonly evidence: readonly Evidence[];
+  readonly error?: { readonly code: string; readonly message: string };
+  readonly [detail: string]: Json | undefined;
+};
+
+export interface Outcome {
+  readonly envelope: Envelope;
+  /** `actual` in words, such as "the volume is 60". Absent when nothing was read. */
+  readonly state?: string;
+}
+
+/**
+ * Ends an action with a chosen status. Any other exception ends it as `failed` with the code `exception`.
+ *
+ * @example throw new ActionError("i2c_error", "the codec at 0x10 did not answer", { cause });
+ */
+export class ActionError extends Error {
+  readonly code: string;
+  readonly status: ErrorStatus;
+
+  constructor(code: string, message: string, options: { status?: ErrorStatus; cause?: unknown } = {}) {
+    super(message, { cause: options.cause });
+    this.code = code;
+    this.status = options.status ?? "failed";
+  }
+}

@@ -1,0 +1,81 @@
+/**
+ * The pins and buses that a host provides, in the shape of ECMA-419. Every constructor and method throws an Error
+ * that names the cause when the hardware refuses.
+ */
+
+export type Level = 0 | 1;
+
+export interface I2COptions {
+  data: number;
+  clock: number;
+  hz: number;
+  address: number;
+}
+
+/** An acknowledged write proves only that something listens at the address, not that it stored the bytes. */
+export interface I2C {
+  write(bytes: Uint8Array): void;
+  /** Writes, then fills `into` after a repeated start. */
+  writeRead(bytes: Uint8Array, into: Uint8Array): void;
+  close(): void;
+}
+
+export interface DigitalOptions {
+  pin: number;
+  mode: number;
+  /** An output has this level from the instant that it is driven. */
+  initialValue?: Level;
+  edge?: number;
+  /** Runs in a task after an edge, never in the interrupt. Edges may be merged. Must not throw. */
+  onReadable?: () => void;
+}
+
+export interface Digital {
+  /** The level on the pad. For an output too, where a short circuit makes it differ from the level written. */
+  read(): Level;
+  write(level: Level): void;
+  close(): void;
+}
+
+export interface DigitalClass {
+  new (options: DigitalOptions): Digital;
+  readonly Input: number;
+  readonly InputPullUp: number;
+  readonly InputPullDown: number;
+  readonly Output: number;
+  readonly Rising: number;
+  readonly Falling: number;
+}
+
+/** Starts with a duty of 0: no pulses. */
+export interface PWM {
+  /** In bits: a duty of `2 ** resolution` is a whole cycle. */
+  readonly resolution: number;
+  /** Takes effect with the next cycle, so no pulse is cut short. */
+  write(duty: number): void;
+  /** The duty in force, which is the old one until the next cycle begins. */
+  read(): number;
+  /** Stops at once, even within a pulse. */
+  close(): void;
+}
+
+export interface Analog {
+  /** In bits. */
+  readonly resolution: number;
+  read(): number;
+  close(): void;
+}
+
+export interface IO {
+  readonly I2C: new (options: I2COptions) => I2C;
+  readonly Digital: DigitalClass;
+  readonly PWM: new (options: { pin: number; hz: number }) => PWM;
+  readonly Analog: new (options: { pin: number }) => Analog;
+}
+
+/** Key-value storage that outlives a power cut. A cut during `write` may leave that one key damaged. */
+export interface Storage {
+  read(key: string): Uint8Array | undefined;
+  write(key: string, bytes: Uint8Array): void;
+  delete(key: string): void;
+}

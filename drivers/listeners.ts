@@ -1,0 +1,16 @@
+/** A list of callbacks that may change while it is being notified. A callback must not throw. */
+export class Listeners<Event = void> {
+  #callbacks: readonly ((event: Event) => void)[] = [];
+
+  /** Returns the function that removes the callback again. */
+  add(callback: (event: Event) => void): () => void {
+    this.#callbacks = [...this.#callbacks, callback];
+    return () => {
+      this.#callbacks = this.#callbacks.filter((other) => other !== callback);
+    };
+  }
+
+  notify(event: Event): void {
+    for (const callback of this.#callbacks) callback(event);
+  }
+}
