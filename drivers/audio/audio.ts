@@ -1,0 +1,103 @@
+import type { Change } from "../action/change.js";
+import type { Level } from "../codecs/codec.js";
+import type { DriverContext } from "../context.js";
+import type { Listeners } from "../listeners.js";
+import type { I2SClass } from "./core.js";
+import { Levels } from "./levels.js";
+import { Output } from "./output.js";
+import { Playback, type Until } from "./playback.js";
+import { Player } from "./player.js";
+import { SelfTest } from "./self-test.js";
+import { AUDIO, SignalPath } from "./signal-path.js";
+import type { Source } from "./source.js";
+
+/** A board's audio output. Its methods describe changes, and touch nothing until `actions` runs them. */
+export class Audio {
+  readonly path: SignalPath;
+  readonly #context: DriverContext;
+  readonly #levels: Levels;
+  readonly #player: Player;
+
+  /**
+   * For a profile that has `audio`. Resolves once the stored level has been applied and read back, or that has failed:
+   * then the status has a warning, and each audio call tries again. Rejects only if I2S or a pin cannot be opened.
+   */
+  static async start(context: DriverContext, I2S: I2SClass, stored: Partial<Level> = {}): Promise<Audio> {
+    const profile = context.profile.audio!;
+    const level = { volume: stored.volume ?? profile.default_volume, muted: stored.muted ?? false };
+    const audio = new Audio(context, new SignalPath(context, new Output(I2S, profile), level));
+    await audio.run("start_audio", {
+      target: level.volume,
+      run: async (action) => {
+        await audio.path.start(action);
+        action.observed("dma_drain", "the output started");
+      },
+      read: () => audio.path.read()?.volume ?? null,
+    });
+    return audio;
+  }
+
+  private constructor(context: DriverContext, path: SignalPath) {
+    this.path = path;
+    this.#context = context;
+    this.#levels = new Levels(context, path);
+    this.#player = new Player(context.clock, path);
+    context.status.add("volume", () => this.#levels.status("volume"));
+    context.status.add("muted", () => this.#levels.status("muted"));
+    context.status.add("playback", () => this.#player.status());
+    context.status.warn(() => this.warning());
+  }
+
+  /** Each volume and mute that was confirmed. */
+  get confirmed(): Listeners<Level> {
+    return this.#levels.confirmed;
+  }
+
+  setVolume(volume: number): Change<number> {
+    return this.#levels.change("volume", () => volume);
+  }
+
+  /** Relative to the volume when its turn comes, and no further than 0 or 100. */
+  stepVolume(delta: number): Change<number> {
+    return this.#levels.change("volume", ({ volume }) => Math.min(100, Math.max(0, volume + delta)));
+  }
+
+  setMute(muted: boolean): Change<boolean> {
+    return this.#levels.change("muted", () => muted);
+  }
+
+  play(source: Source, until: Until): Change<string> {
+    return new Playback(this.#player, source, until);
+  }
+
+  playTone(frequencyHz: number, durationMs: number, until: Until): Change<string> {
+    const frames = this.path.output.framesOf(durationMs);
+    const open: Source["open"] = (core) => core.playTone(frequencyHz, frames);
+    return this.play({ name: "the tone", patienceMs: 0, totalMs: durationMs, open }, until);
+  }
+
+  stop(): Change<string> {
+    return this.#player.stop();
+  }
+
+  selfTest(): Change<string> {
+    return new SelfTest(this.#player);
+  }
+
+  /** Fades out, switches off and closes, without a pop. For after `actions.shutDown`, which ends any playback. */
+  async shutDown(): Promise<void> {
+    await this.run("shut_down_audio", { target: 0, run: (action) => this.path.stop(action) });
+    this.path.close();
+  }
+
+  private async run(name: string, change: Pick<Change<number>, "target" | "run" | "read">): Promise<void> {
+    const durationMs = this.path.settleMs();
+    await this.#context.actions.run(name, { ...change, resource: AUDIO, durationMs, evidence: ["dma_drain"] }, true);
+  }
+
+  private warning(): string | undefined {
+    const fault = this.path.fault(false);
+    if (fault) return `${fault}; the next audio call sets it up again`;
+    return this.path.amplifier?.enabled === false ? "the amplifier's enable line reads off" : undefined;
+  }
+}

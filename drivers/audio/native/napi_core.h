@@ -1,0 +1,15 @@
+/* What the parts of the Node-API addon share. */
+#ifndef RB_NAPI_CORE_H
+#define RB_NAPI_CORE_H
+
+#include <node_api.h>
+
+#include "audio_core.h"
+
+/* The core of an AudioCore object. For anything else it throws and returns NULL. */
+rb_audio *rb_napi_core(napi_env env, napi_value object);
+
+/* Adds the stream decoder's exports. */
+void rb_napi_export_stream(napi_env env, napi_value exports);
+
+#endif

@@ -1,0 +1,150 @@
+import type { Action } from "../action/change.js";
+import { ActionError } from "../action/outcome.js";
+import { SILENCE, SILENT_STEPS, type Codec, type Level } from "../codecs/codec.js";
+import { ES8311 } from "../codecs/es8311.js";
+import { ES8388 } from "../codecs/es8388.js";
+import type { RegisterCodec } from "../codecs/register-codec.js";
+import { SoftwareGain } from "../codecs/software-gain.js";
+import type { DriverContext } from "../context.js";
+import { messageOf } from "../errors.js";
+import { Amplifier, AMPLIFIER_WAKE_MS } from "./amplifier.js";
+import type { Output } from "./output.js";
+import { Ramp } from "./ramp.js";
+
+/** Volume, mute, stop and the start of a playback take turns. */
+export const AUDIO = "audio";
+
+/** The codec and the amplifier: keeps them set up, and at the level that was last applied. */
+export class SignalPath {
+  readonly output: Output;
+  /** Absent on a plain amplifier. */
+  readonly chip: RegisterCodec | undefined;
+  readonly amplifier: Amplifier | undefined;
+  /** The level to keep. A change that fails leaves it as it was. */
+  level: Level;
+  /** Counts the start-ups, each of which interrupts the sound. */
+  startCount = 0;
+  readonly #codec: Codec;
+  readonly #ramp = new Ramp();
+  /** Why it is not set up, until a start-up has run to its end. */
+  #unready: string | undefined = "it has not started yet";
+
+  constructor(context: DriverContext, output: Output, level: Level) {
+    const { audio } = output;
+    this.output = output;
+    this.level = level;
+    this.amplifier = audio.amplifier && new Amplifier(context, audio.amplifier);
+    if (audio.codec !== "none") this.chip = new (audio.codec === "es8388" ? ES8388 : ES8311)(context, audio);
+    this.#codec = this.chip ?? new SoftwareGain(output, context.clock);
+  }
+
+  /** The longest that a change of level takes, for a ramp of so many steps. */
+  settleMs(steps = SILENT_STEPS): number {
+    return this.output.drainMs(steps * this.#codec.rampFramesPerStep);
+  }
+
+  /** What is wrong with the set-up, in words. Throws if the bus fails. */
+  fault(thorough: boolean): string | undefined {
+    const lost = this.chip?.lostSetting(thorough);
+    if (this.#unready) return `the audio output is not set up: ${this.#unready}`;
+    return lost && `${this.chip?.name} has lost its configuration, as in a brown-out: ${lost}`;
+  }
+
+  assertSetUp(): void {
+    const fault = this.fault(false);
+    if (fault) throw new ActionError("codec_not_configured", `${fault}; the next audio call sets it up again`);
+  }
+
+  /** The level in the hardware now. It does not prove that a ramp has ended. */
+  read(): Level | null {
+    const level = this.#codec.read();
+    // Checked second: a chip that was reset just before the read looks like volume 0, unmuted.
+    this.assertSetUp();
+    return level;
+  }
+
+  /** Sets it up again if need be. `thenMs` is the duration of what the action does next. */
+  async prepare(action: Action, thenMs: number, thorough = false): Promise<void> {
+    if (this.fault(thorough)) await this.start(action, thenMs);
+  }
+
+  /** Also waits for a change of level that was left unfinished, so that a sound has its level from the first frame. */
+  async prepareToPlay(action: Action, thenMs: number): Promise<void> {
+    await this.prepare(action, thenMs, true);
+    if (this.amplifier?.enabled === false) this.amplifier.enable(true);
+    if (this.output.drained && this.holds(this.level)) return;
+    action.expect(this.settleMs() + thenMs);
+    this.write(this.level);
+    await this.output.drain(action);
+  }
+
+  /** The pop-free way up, from any earlier state. */
+  async start(action: Action, thenMs = 0): Promise<void> {
+    action.expect((this.chip?.configureMs ?? 0) + AMPLIFIER_WAKE_MS + 2 * this.settleMs() + thenMs);
+    this.startCount++;
+    this.#unready = "it is starting";
+    this.#ramp.forget();
+    this.output.wake();
+    try {
+      this.amplifier?.enable(false);
+      await this.chip?.configure(action);
+      this.write(this.chip ? SILENCE : this.level);
+      await this.output.drain(action);
+      this.chip?.enableOutputs();
+      this.amplifier?.enable(true);
+      await action.sleep(AMPLIFIER_WAKE_MS);
+      const lost = this.chip?.lostSetting(true);
+      if (lost) action.fail("codec_not_configured", `${this.chip?.name} lost a setting while it started: ${lost}`);
+      this.write(this.level);
+    } catch (error) {
+      this.#unready = messageOf(error);
+      throw error;
+    }
+    this.#unready = undefined;
+    await this.output.drain(action);
+  }
+
+  /** Writes a level and sets a fence for its ramp. Returns what was read back. `level` stays as it is. */
+  write(level: Level): string | undefined {
+    this.#ramp.mayMoveTo(level, this.output.drained);
+    try {
+      const readback = this.#codec.write(level);
+      this.#ramp.headsFor(level);
+      return readback;
+    } finally {
+      this.output.fence(this.#ramp.steps * this.#codec.rampFramesPerStep);
+    }
+  }
+
+  holds({ volume, muted }: Level): boolean {
+    const held = this.#codec.read();
+    return held?.volume === volume && held.muted === muted;
+  }
+
+  /** Goes back to `level` as far as the bus allows. If it does not, the next action that needs the level writes it. */
+  revert(): void {
+    try {
+      this.write(this.level);
+    } catch {
+      // The caller is already reporting the failure that led here.
+    }
+  }
+
+  /** The pop-free way down. The clocks are left running, to be stopped last. */
+  async stop(action: Action): Promise<void> {
+    try {
+      // By the volume, because the mute of an ES8311 has no ramp.
+      this.write({ ...this.level, volume: 0 });
+      action.observed("dma_drain", await this.output.drain(action));
+    } finally {
+      this.amplifier?.enable(false);
+      this.chip?.powerDown();
+    }
+  }
+
+  close(): void {
+    this.chip?.close();
+    this.amplifier?.close();
+    this.output.close();
+  }
+}
