@@ -1,0 +1,41 @@
+import { ActionError } from "../action/outcome.js";
+
+/** Takes the place of a pin that is not open: every use of it fails with the reason. */
+export class DeadPin {
+  readonly resolution = 1;
+  readonly #reason: string;
+  readonly #cause: unknown;
+
+  constructor(reason: string, cause?: unknown) {
+    this.#reason = reason;
+    this.#cause = cause;
+  }
+
+  read(): never {
+    throw new ActionError("pin_error", this.#reason, { cause: this.#cause });
+  }
+
+  write(): never {
+    return this.read();
+  }
+
+  close(): void {}
+}
+
+/** A pin that cannot be opened fails the calls that need it, and leaves the rest of the device working. */
+export function openPin<Pin>(what: string, pin: number, open: () => Pin): Pin | DeadPin {
+  try {
+    return open();
+  } catch (cause) {
+    return new DeadPin(`pin ${pin}, ${what}, could not be opened`, cause);
+  }
+}
+
+/** For a reading that may fail where nobody waits for the cause. The status reports it as a warning. */
+export function orNull<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
+}
