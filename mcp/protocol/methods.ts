@@ -1,0 +1,198 @@
+import type { Exchange } from "./exchange.js";
+import {
+  echo,
+  INVALID_PARAMS,
+  INVALID_REQUEST,
+  isId,
+  isObject,
+  MAX_ID_CHARS,
+  METHOD_NOT_FOUND,
+  RESOURCE_NOT_FOUND,
+  resultText,
+  RpcError,
+  type Id,
+} from "./json-rpc.js";
+import { Sequence, type Pieces } from "./pieces.js";
+import type { Resource, Subscriptions } from "./resources.js";
+import { allRevisions, INITIALIZE_REVISIONS } from "./revisions.js";
+import type { ToolCalls } from "./tool-calls.js";
+import type { JsonObject, Tool } from "./tool.js";
+
+/** Lists change only with the firmware or the board profile. */
+const LIST_TTL_MS = 60_000;
+
+/** What a server has for its clients. */
+export interface Offer {
+  readonly info: { readonly name: string; readonly version: string };
+  readonly instructions: string;
+  readonly tools: readonly Tool[];
+  readonly resources: readonly Resource[];
+}
+
+interface Asked {
+  readonly id: Id;
+  readonly params: JsonObject;
+  readonly stateless: boolean;
+  readonly exchange: Exchange;
+}
+
+/** What each request does, in either era. */
+export class Methods {
+  readonly #offer: Offer;
+  readonly #calls: ToolCalls;
+  readonly #subscriptions: Subscriptions;
+  readonly #readOnlyTools: readonly Tool[];
+  readonly #statelessFields: JsonObject;
+
+  constructor(offer: Offer, calls: ToolCalls, subscriptions: Subscriptions) {
+    this.#offer = offer;
+    this.#calls = calls;
+    this.#subscriptions = subscriptions;
+    this.#readOnlyTools = offer.tools.filter((tool) => tool.describe().annotations?.readOnlyHint);
+    const _meta = { "io.modelcontextprotocol/serverInfo": { ...offer.info } };
+    this.#statelessFields = { resultType: "complete", _meta };
+  }
+
+  /** Finishes the exchange, now or later, or throws an `RpcError`. */
+  run(method: string, asked: Asked): void {
+    const { stateless } = asked;
+    if (method === "tools/call") return this.callTool(asked);
+    if (method === "tools/list") return this.listTools(asked);
+    if (method === "resources/list") return this.listResources(asked);
+    if (method === "resources/templates/list") return this.answer(asked, { resourceTemplates: [] }, LIST_TTL_MS);
+    if (method === "resources/read") return this.readResource(asked);
+    if (stateless) {
+      if (method === "server/discover") return this.discover(asked);
+      if (method === "subscriptions/listen") return this.listen(asked);
+    } else {
+      if (method === "initialize") return this.initialize(asked);
+      if (method === "ping") return this.answer(asked, {});
+      if (method === "resources/subscribe") return this.subscribe(asked);
+      if (method === "resources/unsubscribe") return this.unsubscribe(asked);
+    }
+    const fault = stateless ? "no_such_method" : undefined;
+    throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${echo(method)}`, { fault });
+  }
+
+  private initialize(asked: Asked): void {
+    const wanted = textParam(asked, "protocolVersion");
+    const protocolVersion = INITIALIZE_REVISIONS.find((revision) => revision === wanted) ?? INITIALIZE_REVISIONS[0];
+    asked.exchange.revision = protocolVersion;
+    this.answer(asked, { protocolVersion, serverInfo: { ...this.#offer.info }, ...this.introduction() });
+  }
+
+  private discover(asked: Asked): void {
+    this.answer(asked, { supportedVersions: allRevisions(), ...this.introduction() }, LIST_TTL_MS);
+  }
+
+  private introduction(): JsonObject {
+    const { resources, instructions } = this.#offer;
+    return {
+      capabilities: { tools: {}, resources: resources.length > 0 ? { subscribe: true } : undefined },
+      instructions,
+    };
+  }
+
+  private listTools(asked: Asked): void {
+    refuseCursor(asked);
+    const emptyList = this.resultText(asked, { tools: [] }, LIST_TTL_MS);
+    asked.exchange.finish(withTools(emptyList, this.#offer.tools));
+  }
+
+  private callTool(asked: Asked): void {
+    const { id, params, stateless, exchange } = asked;
+    const name = textParam(asked, "name");
+    const tool = this.#offer.tools.find((each) => each.name === name);
+    if (!tool) throw new RpcError(INVALID_PARAMS, `Unknown tool: ${echo(name)}`);
+    const args = params.arguments ?? {};
+    if (!isObject(args)) throw new RpcError(INVALID_PARAMS, "arguments must be an object");
+    const progressToken = (isObject(params._meta) ? params._meta.progressToken : undefined) ?? undefined;
+    if (progressToken !== undefined && !isId(progressToken)) {
+      throw new RpcError(INVALID_PARAMS, `progressToken must be an integer or at most ${MAX_ID_CHARS} characters`);
+    }
+    if (this.#calls.find(exchange.client, id)) throw new RpcError(INVALID_REQUEST, "a call with this id is in flight");
+    const resultFields = stateless ? this.#statelessFields : undefined;
+    // A call that only reads has no end worth running to.
+    const survivesDisconnect = !stateless && !this.#readOnlyTools.includes(tool);
+    this.#calls.start(tool, args, { id, progressToken, resultFields, survivesDisconnect }, exchange);
+  }
+
+  private listResources(asked: Asked): void {
+    refuseCursor(asked);
+    const resources = this.#offer.resources.map(({ uri, name, title, description, mimeType }) => {
+      return { uri, name, title, description, mimeType };
+    });
+    this.answer(asked, { resources }, LIST_TTL_MS);
+  }
+
+  private readResource(asked: Asked): void {
+    const resource = this.resourceFor(asked);
+    const { uri, mimeType, binary } = resource;
+    this.answer(asked, { contents: [{ uri, mimeType, [binary ? "blob" : "text"]: resource.read() }] }, 0);
+  }
+
+  private subscribe(asked: Asked): void {
+    const { client } = asked.exchange;
+    if (client.anonymous)
+      throw new RpcError(INVALID_REQUEST, "a subscription needs the Mcp-Session-Id from initialize");
+    this.#subscriptions.subscribe(client, this.resourceFor(asked).uri);
+    this.answer(asked, {});
+  }
+
+  private unsubscribe(asked: Asked): void {
+    this.#subscriptions.unsubscribe(asked.exchange.client, textParam(asked, "uri"));
+    this.answer(asked, {});
+  }
+
+  private listen({ id, params, exchange }: Asked): void {
+    const wanted = isObject(params.notifications) && (params.notifications.resourceSubscriptions ?? []);
+    if (!Array.isArray(wanted)) {
+      throw new RpcError(INVALID_PARAMS, "notifications must be an object, and its resourceSubscriptions a list");
+    }
+    const uris = this.#offer.resources.map(({ uri }) => uri).filter((uri) => wanted.includes(uri));
+    this.#subscriptions.listen(id, uris, exchange);
+  }
+
+  private resourceFor(asked: Asked): Resource {
+    const uri = textParam(asked, "uri");
+    const resource = this.#offer.resources.find((each) => each.uri === uri);
+    if (resource) return resource;
+    const code = asked.stateless ? INVALID_PARAMS : RESOURCE_NOT_FOUND;
+    throw new RpcError(code, "Resource not found", { data: { uri: echo(uri) } });
+  }
+
+  private answer(asked: Asked, result: JsonObject, ttlMs?: number): void {
+    asked.exchange.finish(this.resultText(asked, result, ttlMs));
+  }
+
+  private resultText({ id, stateless }: Asked, result: JsonObject, ttlMs?: number): string {
+    return resultText(id, stateless ? { ...this.#statelessFields, ttlMs, cacheScope: "private", ...result } : result);
+  }
+}
+
+function textParam({ params }: Asked, name: string): string {
+  const value = params[name];
+  if (typeof value !== "string") throw new RpcError(INVALID_PARAMS, `params.${name} must be a string`);
+  return value;
+}
+
+function refuseCursor({ params }: Asked): void {
+  if (params.cursor) throw new RpcError(INVALID_PARAMS, "Invalid cursor: every list has one page");
+}
+
+/** Fills the empty list at the end of a reply, one tool a piece: the whole would take a quarter of the chip's heap. */
+function withTools(emptyList: string, tools: readonly Tool[]): Pieces<string> {
+  const end = "]}}";
+  return new Sequence([emptyList.slice(0, -end.length), new ToolEntries(tools), end]);
+}
+
+class ToolEntries implements Pieces<string> {
+  #index = 0;
+
+  constructor(readonly tools: readonly Tool[]) {}
+
+  pull(): string | undefined {
+    const tool = this.tools.at(this.#index++);
+    return tool && (this.#index > 1 ? "," : "") + JSON.stringify({ name: tool.name, ...tool.describe() });
+  }
+}

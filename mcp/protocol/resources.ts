@@ -1,0 +1,123 @@
+import type { Clock, Timer } from "../../drivers/clock.js";
+import type { Listeners } from "../../drivers/listeners.js";
+import type { Client, Exchange } from "./exchange.js";
+import { INVALID_REQUEST, notificationText, resultText, RpcError, type Id } from "./json-rpc.js";
+import type { JsonObject } from "./tool.js";
+
+export const MAX_SUBSCRIPTIONS_PER_CLIENT = 4;
+export const COALESCE_MS = 100;
+
+export interface Resource {
+  readonly uri: string;
+  readonly name: string;
+  readonly title: string;
+  readonly description: string;
+  readonly mimeType: string;
+  /** Text, or base64 if the resource is `binary`. */
+  read(): string;
+  readonly binary?: boolean;
+  /** May fire as often as it likes. */
+  readonly changed: Pick<Listeners, "add">;
+}
+
+interface Subscription {
+  readonly client: Client;
+  readonly uris: readonly string[];
+  /** Changed, and the client not yet told. */
+  stale: readonly string[];
+  /** The open `subscriptions/listen` request. Without one, notifications go to the client's stream. */
+  readonly listen?: { readonly id: Id; readonly exchange: Exchange };
+}
+
+/** Tells clients of changes, at most once in `COALESCE_MS`. One that is behind with its reading is told later. */
+export class Subscriptions {
+  readonly #clock: Clock;
+  #all: readonly Subscription[] = [];
+  #timer: Timer | undefined;
+
+  constructor(resources: readonly Resource[], clock: Clock) {
+    this.#clock = clock;
+    for (const { uri, changed } of resources) changed.add(() => this.#changed(uri));
+  }
+
+  subscribe(client: Client, uri: string): void {
+    this.unsubscribe(client, uri);
+    this.add({ client, uris: [uri], stale: [] });
+  }
+
+  unsubscribe(client: Client, uri: unknown): void {
+    this.remove((each) => each.client === client && !each.listen && each.uris[0] === uri);
+  }
+
+  listen(id: Id, uris: readonly string[], exchange: Exchange): void {
+    this.add({ client: exchange.client, uris, stale: [], listen: { id, exchange } });
+    const notifications = uris.length > 0 ? { resourceSubscriptions: uris } : {};
+    exchange.notify(notificationText("notifications/subscriptions/acknowledged", { _meta: tag(id), notifications }));
+  }
+
+  cancel(client: Client, id: unknown): void {
+    const ended = this.remove((each) => each.client === client && each.listen !== undefined && each.listen.id === id);
+    for (const { listen } of ended) listen?.exchange.finish(undefined, "cancelled");
+  }
+
+  countFor(client: Client): number {
+    return this.#all.filter((each) => each.client === client).length;
+  }
+
+  abandon(exchange: Exchange): void {
+    this.remove((each) => each.listen?.exchange === exchange);
+  }
+
+  forget(client: Client): void {
+    this.remove((each) => each.client === client && !each.listen);
+  }
+
+  endAll(): void {
+    this.#timer?.cancel();
+    this.#timer = undefined;
+    for (const { listen } of this.remove(() => true)) {
+      listen?.exchange.finish(resultText(listen.id, { resultType: "complete", _meta: tag(listen.id) }));
+    }
+  }
+
+  private add(subscription: Subscription): void {
+    // An anonymous client needs a connection for each subscription, which is bound enough.
+    const { client } = subscription;
+    if (!client.anonymous && this.countFor(client) >= MAX_SUBSCRIPTIONS_PER_CLIENT) {
+      throw new RpcError(INVALID_REQUEST, `a client may hold at most ${MAX_SUBSCRIPTIONS_PER_CLIENT} subscriptions`);
+    }
+    this.#all = [...this.#all, subscription];
+  }
+
+  private remove(matches: (subscription: Subscription) => boolean): Subscription[] {
+    const removed = this.#all.filter(matches);
+    this.#all = this.#all.filter((each) => !removed.includes(each));
+    return removed;
+  }
+
+  #changed(uri: string): void {
+    for (const each of this.#all) {
+      if (each.uris.includes(uri) && !each.stale.includes(uri)) each.stale = [...each.stale, uri];
+    }
+    this.schedule();
+  }
+
+  private schedule(): void {
+    if (this.#timer || !this.#all.some((each) => each.stale.length > 0)) return;
+    this.#timer = this.#clock.after(COALESCE_MS, () => {
+      this.#timer = undefined;
+      for (const each of this.#all) each.stale = each.stale.filter((uri) => tell(each, uri) === false);
+      this.schedule();
+    });
+  }
+}
+
+/** Undefined if the client has no stream to be told on. */
+function tell({ client, listen }: Subscription, uri: string): boolean | undefined {
+  const text = notificationText("notifications/resources/updated", { _meta: listen && tag(listen.id), uri });
+  return (listen?.exchange ?? client.stream)?.notify(text);
+}
+
+function tag(id: Id): JsonObject {
+  return { "io.modelcontextprotocol/subscriptionId": id };
+}
