@@ -1,0 +1,71 @@
+import { consistsOf, DIGITS, HEX_DIGITS } from "./characters.js";
+import type { HttpRequest } from "./http-conversation.js";
+import { textResponse, type HttpResponse } from "./http-response.js";
+
+export interface Access {
+  /** Asked for each request. While there is none, only loopback peers are served. */
+  token(): string | undefined;
+  /** The names by which the device may be addressed, beyond IP addresses and localhost. */
+  readonly hostNames: readonly string[];
+  /** Web pages that may connect, such as "http://127.0.0.1:8081". */
+  readonly origins: readonly string[];
+}
+
+/**
+ * Keeps web pages out. A page that points its own DNS name at the device gives that name away in Host;
+ * a page that calls the device's address gives itself away in Origin.
+ */
+export function refuseForeignPage({ headers }: HttpRequest, access: Access): HttpResponse | undefined {
+  const host = headers.host?.toLowerCase();
+  const origin = headers.origin?.toLowerCase();
+  if (host !== undefined && !isOwnName(host, access)) {
+    const names = ["its IP address", ...access.hostNames].join(" or ");
+    return textResponse(403, `the Host header does not name this device; address it by ${names}`);
+  }
+  if (origin === undefined || origin === `http://${host}` || access.origins.includes(origin)) return undefined;
+  return textResponse(403, "web pages from this Origin may not use the device");
+}
+
+export function refuseStranger(request: HttpRequest, access: Access): HttpResponse | undefined {
+  const token = access.token();
+  if (!token) {
+    if (isLoopback(request.remoteAddress)) return undefined;
+    return textResponse(403, "no token is set, so only loopback peers are served; set one to connect from the network");
+  }
+  const { authorization = "" } = request.headers;
+  const bearer = authorization.toLowerCase().startsWith("bearer ") ? authorization.slice("bearer ".length).trim() : "";
+  if (isSameSecret(bearer, token) || isSameSecret(queryToken(request.query), token)) return undefined;
+  const advice = 'the token is missing or wrong; send it as "Authorization: Bearer TOKEN" or as ?token=TOKEN';
+  return textResponse(401, advice, { "WWW-Authenticate": 'Bearer realm="readback"' });
+}
+
+function isLoopback(address: string): boolean {
+  return address.startsWith("127.") || address.startsWith("::ffff:127.") || address === "::1";
+}
+
+function isOwnName(host: string, { hostNames }: Access): boolean {
+  const colon = host.lastIndexOf(":");
+  const name = colon >= 0 && consistsOf(host.slice(colon + 1), DIGITS, 5) ? host.slice(0, colon) : host;
+  // No DNS name is in brackets, or has only digits in its last label.
+  if (name.startsWith("[") && name.endsWith("]")) return consistsOf(name.slice(1, -1), `${HEX_DIGITS}:.`, 45);
+  if (consistsOf(name, `${DIGITS}.`, 15)) return true;
+  return ["localhost", ...hostNames].some((own) => name === own.toLowerCase() || name === `${own.toLowerCase()}.`);
+}
+
+function queryToken(query: string): string {
+  const pair = query.split("&", 16).find((each) => each.startsWith("token="));
+  try {
+    return decodeURIComponent(pair?.slice("token=".length) ?? "");
+  } catch {
+    return "";
+  }
+}
+
+/** Takes the same steps wherever the first difference is. */
+function isSameSecret(given: string, secret: string): boolean {
+  let difference = given.length ^ secret.length;
+  for (let index = 0, { length } = secret; index < length; index++) {
+    difference |= given.charCodeAt(index) ^ secret.charCodeAt(index);
+  }
+  return difference === 0;
+}

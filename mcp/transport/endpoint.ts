@@ -1,0 +1,57 @@
+import type { McpServer } from "../protocol/server.js";
+import { refuseForeignPage, refuseStranger, type Access } from "./access.js";
+import type { PoolOptions } from "./connection-pool.js";
+import type { HttpRequest } from "./http-conversation.js";
+import { listsToken } from "./http-parser.js";
+import { textResponse, type HttpResponse } from "./http-response.js";
+import { HttpServer } from "./http-server.js";
+import { corsHeaders, StreamableHttp } from "./streamable-http.js";
+import { upgradeToWebSocket } from "./websocket.js";
+
+export interface EndpointOptions extends PoolOptions {
+  readonly server: McpServer;
+  readonly access: Access;
+  readonly sha1Base64: (text: string) => string;
+  readonly randomBytes: (count: number) => Uint8Array;
+}
+
+/** `/mcp`, over WebSocket and Streamable HTTP, for those who may use it. */
+export class Endpoint extends HttpServer {
+  readonly #server: McpServer;
+
+  constructor(options: EndpointOptions) {
+    const http = new StreamableHttp(options.server, options.randomBytes);
+    super({
+      ...options,
+      admit: (request) => admit(request, options.access),
+      handler(request, responder) {
+        const upgrade = request.method === "GET" && listsToken(request.headers.upgrade, "websocket");
+        if (upgrade) upgradeToWebSocket(request, responder, options);
+        else http.serve(request, responder);
+        return undefined;
+      },
+    });
+    this.#server = options.server;
+  }
+
+  override close(): void {
+    this.#server.endSubscriptions();
+    super.close();
+  }
+}
+
+function admit(request: HttpRequest, access: Access): HttpResponse | undefined {
+  const { method, path, headers } = request;
+  const foreign = refuseForeignPage(request, access);
+  if (foreign) return foreign;
+  // Before the token: a host that probes /.well-known takes anything but 404 for an offer of OAuth.
+  if (path !== "/mcp" && path !== "/mcp/") return textResponse(404, "nothing is here; the MCP endpoint is /mcp");
+  const refusal = method === "OPTIONS" ? preflight() : refuseStranger(request, access);
+  return refusal && { ...refusal, headers: { ...refusal.headers, ...corsHeaders(headers.origin) } };
+}
+
+/** A browser asks this without the token. */
+function preflight(): HttpResponse {
+  const allowed = "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Session-Id, Mcp-Method, Mcp-Name";
+  return { status: 204, headers: { "Access-Control-Allow-Headers": allowed, "Access-Control-Max-Age": "600" } };
+}

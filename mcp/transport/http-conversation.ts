@@ -1,0 +1,212 @@
+import { messageOf } from "../../drivers/errors.js";
+import type { MessageSource } from "../protocol/message-parser.js";
+import type { Pieces } from "../protocol/pieces.js";
+import type { Connection, Conversation, Farewell, Standing } from "./connection.js";
+import { HttpError, HttpParser, listsToken, type RequestHead } from "./http-parser.js";
+import {
+  Chunks,
+  encodeChunk,
+  encodeResponse,
+  headText,
+  LAST_CHUNK,
+  textResponse,
+  type Framing,
+  type HttpResponse,
+} from "./http-response.js";
+import { HEARTBEAT_MS, IDLE_HTTP_MS, INCOMPLETE_REQUEST_MS, MAX_CONNECTIONS } from "./limits.js";
+import type { Output } from "./outbox.js";
+
+const LAST_WORDS: Framing = { keepAlive: false, chunked: false, headOnly: false };
+
+export interface HttpRequest extends RequestHead {
+  readonly remoteAddress: string;
+  /** To be taken before the handler returns. */
+  readonly body: MessageSource;
+}
+
+export interface HttpService {
+  /** Sees a request before its body is read. A response refuses it, and closes the connection. */
+  readonly admit?: (request: HttpRequest) => HttpResponse | undefined;
+  /** Returns the response, or nothing if it answers through `responder`. */
+  readonly handler: (request: HttpRequest, responder: Responder) => HttpResponse | Promise<HttpResponse> | undefined;
+}
+
+/** HTTP on one connection: one request at a time, so that pipelined ones are answered in order. */
+export class HttpConversation implements Conversation {
+  readonly #connection: Connection;
+  readonly #service: HttpService;
+  #parser: HttpParser | undefined;
+  #request: HttpRequest | undefined;
+  #responder: Responder | undefined;
+  #admitted = false;
+
+  constructor(connection: Connection, service: HttpService) {
+    this.#connection = connection;
+    this.#service = service;
+  }
+
+  get standing(): Standing {
+    if (!this.#admitted) return "stranger";
+    if (!this.#responder?.open) return "idle";
+    return this.#responder.watcher?.idle ? "idle_stream" : "busy";
+  }
+
+  get heldBytes(): number {
+    return this.#parser?.heldBytes ?? 0;
+  }
+
+  consume(bytes: Uint8Array): number {
+    if (this.#responder?.open) return 0;
+    const connection = this.#connection;
+    const parser = (this.#parser ??= new HttpParser(connection.inbox, connection.commons));
+    try {
+      const used = parser.consume(bytes);
+      // Some clients send an empty line after a body. It starts no request.
+      if (parser.heldBytes > 0) connection.requestBegan();
+      if (parser.stage === "admission" && parser.head) this.admit(parser, parser.head);
+      if (parser.stage === "done" && this.#request) this.serve(this.#request);
+      return used;
+    } catch (thrown) {
+      if (!(thrown instanceof HttpError)) throw thrown;
+      this.turnDown(textResponse(thrown.status, thrown.message));
+      return bytes.length;
+    }
+  }
+
+  tick(inputQuietMs: number, outputQuietMs: number): void {
+    if (this.#responder?.open) {
+      if (outputQuietMs >= HEARTBEAT_MS) this.#responder.watcher?.quiet();
+    } else if (Math.min(inputQuietMs, outputQuietMs) >= IDLE_HTTP_MS) this.#connection.close();
+  }
+
+  farewell(reason: Farewell): Output | undefined {
+    const { commons } = this.#connection;
+    // A stream that ends is opened again in silence; one that breaks is reported as an error.
+    if (this.standing === "idle_stream" && this.#responder?.chunked) return commons.encode(LAST_CHUNK);
+    if (reason === "shutdown" || (reason === "crowded" && this.#admitted)) return undefined;
+    const response =
+      reason === "crowded"
+        ? textResponse(503, `the device has no room for another connection (at most ${MAX_CONNECTIONS}); try again`, {
+            "Retry-After": "1",
+          })
+        : textResponse(408, `a request must be complete within ${INCOMPLETE_REQUEST_MS / 1000} s`);
+    return encodeResponse(response, LAST_WORDS, commons)[0];
+  }
+
+  ended(): void {
+    this.#responder?.abort();
+  }
+
+  private admit(parser: HttpParser, head: RequestHead): void {
+    const connection = this.#connection;
+    const { expect, host } = head.headers;
+    if (host === undefined && head.version === "HTTP/1.1") throw new HttpError(400, "the Host header is missing");
+    const request = { ...head, remoteAddress: connection.remoteAddress, body: connection.inbox };
+    const refusal = this.#service.admit?.(request);
+    if (refusal) return this.turnDown(refusal);
+    this.#admitted = true;
+    this.#request = request;
+    parser.expectBody(head);
+    if (listsToken(expect, "100-continue") && head.version === "HTTP/1.1") {
+      connection.send(connection.commons.encode("HTTP/1.1 100 Continue\r\n\r\n"));
+    }
+  }
+
+  private serve(request: HttpRequest): void {
+    const connection = this.#connection;
+    const responder = (this.#responder = new Responder(connection, request));
+    this.#parser = this.#request = undefined;
+    connection.requestEnded();
+    try {
+      const response = this.#service.handler(request, responder);
+      if (response instanceof Promise) {
+        response.then((value) => responder.respond(value)).catch((thrown: unknown) => responder.fail(thrown));
+      } else if (response) responder.respond(response);
+    } catch (thrown) {
+      responder.fail(thrown);
+    }
+    connection.inbox.clear();
+  }
+
+  private turnDown(response: HttpResponse): void {
+    const framing = { ...LAST_WORDS, headOnly: this.#parser?.head?.method === "HEAD" };
+    this.#connection.refuse(...encodeResponse(response, framing, this.#connection.commons));
+  }
+}
+
+/** Follows a response that takes time. */
+export interface Watcher {
+  /** The connection may be closed to make room. */
+  readonly idle: boolean;
+  /** Nothing has been sent for `HEARTBEAT_MS`. */
+  quiet(): void;
+  /** The connection ended before the whole response had left. */
+  aborted(): void;
+}
+
+/** Answers one request: at once, bit by bit, or by changing protocol. Once it has ended, its methods do nothing. */
+export class Responder implements Framing {
+  readonly keepAlive: boolean;
+  readonly chunked: boolean;
+  readonly headOnly: boolean;
+  watcher: Watcher | undefined;
+  #connection: Connection | undefined;
+
+  constructor(connection: Connection, { method, version, headers }: RequestHead) {
+    this.#connection = connection;
+    this.chunked = version === "HTTP/1.1";
+    this.keepAlive = this.chunked && !listsToken(headers.connection, "close") && !connection.commons.contested;
+    this.headOnly = method === "HEAD";
+  }
+
+  get open(): boolean {
+    return this.#connection !== undefined;
+  }
+
+  get congested(): boolean {
+    return this.#connection?.congested ?? true;
+  }
+
+  respond(response: HttpResponse): void {
+    this.#connection?.send(...encodeResponse(response, this, this.#connection.commons));
+    this.complete();
+  }
+
+  fail(thrown: unknown): void {
+    this.#connection?.commons.log(`internal error in a request: ${messageOf(thrown)}`);
+    this.respond(textResponse(500, messageOf(thrown)));
+  }
+
+  /** Sends the head of a response whose body follows through `write` and `end`. */
+  begin(response: HttpResponse): void {
+    this.#connection?.send(this.#connection.commons.encode(headText(response, this)));
+  }
+
+  write(text: string): void {
+    this.#connection?.send(encodeChunk(text, this, this.#connection.commons));
+  }
+
+  end(pieces: Pieces<string>): void {
+    this.#connection?.send(new Chunks(pieces, this, this.#connection.commons));
+    this.complete();
+  }
+
+  upgrade(headers: HttpResponse["headers"], converse: (connection: Connection) => Conversation): void {
+    this.begin({ status: 101, headers });
+    if (this.#connection) this.#connection.conversation = converse(this.#connection);
+  }
+
+  abort(): void {
+    const { watcher } = this;
+    this.#connection = this.watcher = undefined;
+    watcher?.aborted();
+  }
+
+  private complete(): void {
+    const connection = this.#connection;
+    this.#connection = undefined;
+    if (!connection?.congested) this.watcher = undefined;
+    if (this.keepAlive) connection?.resume();
+    else connection?.closeWhenSent();
+  }
+}

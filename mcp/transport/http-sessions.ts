@@ -1,0 +1,51 @@
+import { Client } from "../protocol/exchange.js";
+import { INITIALIZE_REVISIONS } from "../protocol/revisions.js";
+import type { McpServer } from "../protocol/server.js";
+import { consistsOf, HEX_DIGITS } from "./characters.js";
+import { MAX_SESSIONS } from "./limits.js";
+
+const RANDOM_BYTES = 12;
+
+/**
+ * Tells HTTP clients apart. A session id carries its revision, so it stays good after the device has forgotten it or
+ * restarted: many hosts do not recover from a 404. It grants nothing, as every request needs the token.
+ */
+export class HttpSessions {
+  readonly #server: McpServer;
+  readonly #randomBytes: (count: number) => Uint8Array;
+  /** By session id or address, the least recently used first. */
+  readonly #known: { readonly key: string; readonly client: Client }[] = [];
+
+  constructor(server: McpServer, randomBytes: (count: number) => Uint8Array) {
+    this.#server = server;
+    this.#randomBytes = randomBytes;
+  }
+
+  newId(revision: string): string {
+    const digits = Array.from(this.#randomBytes(RANDOM_BYTES), (byte) => byte.toString(16).padStart(2, "0"));
+    return `${digits.join("")}-${revision}`;
+  }
+
+  /** Undefined if no device of this kind could have issued the id. */
+  revisionOf(sessionId: string): string | undefined {
+    const digits = sessionId.slice(0, 2 * RANDOM_BYTES);
+    if (!consistsOf(digits, HEX_DIGITS, digits.length)) return undefined;
+    return INITIALIZE_REVISIONS.find((revision) => sessionId === `${digits}-${revision}`);
+  }
+
+  clientFor(sessionId: string | undefined, address: string): Client {
+    const key = sessionId ?? address;
+    const index = this.#known.findIndex((each) => each.key === key);
+    if (index < 0 && this.#known.length >= MAX_SESSIONS) this.forgetOne();
+    const entry = index < 0 ? { key, client: new Client(sessionId === undefined) } : this.#known.splice(index, 1)[0];
+    this.#known.push(entry);
+    return entry.client;
+  }
+
+  private forgetOne(): void {
+    let index = this.#known.findIndex(({ client }) => !client.stream && !this.#server.hasCalls(client));
+    // Streams need connections, and those are fewer than sessions.
+    if (index < 0) index = this.#known.findIndex(({ client }) => !client.stream);
+    this.#server.forget(this.#known.splice(index, 1)[0].client);
+  }
+}

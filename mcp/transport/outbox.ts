@@ -1,0 +1,72 @@
+import type { Pieces } from "../protocol/pieces.js";
+import type { Socket } from "./socket.js";
+
+/** Up to this size, copying bytes is cheap. */
+export const MAX_COPIED_BYTES = 4096;
+
+/** Bytes, or pieces that are made only when the socket has taken the one before. */
+export type Output = Uint8Array | Pieces<Uint8Array>;
+
+/** What a socket has not taken yet, in order. */
+export class Outbox {
+  heldBytes = 0;
+  readonly #socket: Socket;
+  readonly #queue: Output[] = [];
+
+  constructor(socket: Socket) {
+    this.#socket = socket;
+  }
+
+  get empty(): boolean {
+    return this.#queue.length === 0;
+  }
+
+  add(output: Output): void {
+    this.#queue.push(output);
+    if (output instanceof Uint8Array) this.heldBytes += output.length;
+  }
+
+  /** Writes until the socket is full. True if it took anything. */
+  flush(): boolean {
+    const queue = this.#queue;
+    let moved = false;
+    while (queue.length > 0) {
+      const output = queue[0];
+      if (output instanceof Uint8Array) {
+        const count = this.#socket.write(output);
+        this.heldBytes -= count;
+        moved ||= count > 0;
+        if (count < output.length) {
+          // A view would keep the whole array alive, uncounted.
+          if (count > 0) queue[0] = output.length <= MAX_COPIED_BYTES ? output.slice(count) : output.subarray(count);
+          break;
+        }
+        queue.shift();
+      } else {
+        const piece = output.pull();
+        if (!piece) queue.shift();
+        else {
+          queue.unshift(piece);
+          this.heldBytes += piece.length;
+        }
+      }
+    }
+    return moved;
+  }
+
+  clear(): void {
+    this.#queue.length = 0;
+    this.heldBytes = 0;
+  }
+}
+
+/** One array, so that it leaves in one write and one packet. */
+export function joinBytes(...parts: readonly Uint8Array[]): Uint8Array {
+  const joined = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    joined.set(part, offset);
+    offset += part.length;
+  }
+  return joined;
+}

@@ -1,0 +1,169 @@
+import { Client, type Exchange } from "../protocol/exchange.js";
+import type { Reply } from "../protocol/json-rpc.js";
+import type { Pieces } from "../protocol/pieces.js";
+import type { McpServer } from "../protocol/server.js";
+import type { Commons, Connection, Conversation, Farewell, Standing } from "./connection.js";
+import type { HttpRequest, Responder } from "./http-conversation.js";
+import { listsToken } from "./http-parser.js";
+import { textResponse } from "./http-response.js";
+import { HEARTBEAT_MS } from "./limits.js";
+import { joinBytes } from "./outbox.js";
+import {
+  CLOSE,
+  CONTINUATION,
+  encodeFrame,
+  FrameError,
+  FrameParser,
+  PING,
+  PONG,
+  PROTOCOL_ERROR,
+  TEXT,
+  type FrameListener,
+} from "./websocket-frames.js";
+
+const HANDSHAKE_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
+
+const GOING_AWAY = 1001;
+const NOT_UTF8 = 1007;
+const POLICY_VIOLATION = 1008;
+const TRY_AGAIN_LATER = 1013;
+
+/** The opening handshake. Extensions are declined by naming none. */
+export function upgradeToWebSocket(
+  { headers, version }: HttpRequest,
+  responder: Responder,
+  { server, sha1Base64 }: { readonly server: McpServer; readonly sha1Base64: (text: string) => string },
+): void {
+  const key = headers["sec-websocket-key"] ?? "";
+  if (headers["sec-websocket-version"] !== "13") {
+    return responder.respond(textResponse(426, "the WebSocket version must be 13", { "Sec-WebSocket-Version": "13" }));
+  }
+  if (!/^[A-Za-z0-9+/]{22}==$/.test(key) || !listsToken(headers.connection, "upgrade") || version !== "HTTP/1.1") {
+    return responder.respond(textResponse(400, "a WebSocket needs HTTP/1.1, Connection: Upgrade and a valid key"));
+  }
+  const agreed = {
+    Upgrade: "websocket",
+    "Sec-WebSocket-Accept": sha1Base64(key + HANDSHAKE_GUID),
+    "Sec-WebSocket-Protocol": listsToken(headers["sec-websocket-protocol"], "mcp") ? "mcp" : undefined,
+  };
+  responder.upgrade(agreed, (connection) => new WebSocketConversation(connection, server));
+}
+
+/** MCP over a WebSocket: one JSON-RPC message in each text message, and one client on each connection. */
+class WebSocketConversation implements Conversation, FrameListener, Exchange {
+  readonly client = new Client();
+  readonly heldBytes = 0;
+  readonly wantsProgress = true;
+  revision: string | undefined;
+  readonly #connection: Connection;
+  readonly #server: McpServer;
+  readonly #parser: FrameParser;
+  #pinged = false;
+
+  constructor(connection: Connection, server: McpServer) {
+    this.#connection = connection;
+    this.#server = server;
+    this.#parser = new FrameParser(connection.inbox, this);
+    this.client.stream = this;
+  }
+
+  get standing(): Standing {
+    return this.#server.hasCalls(this.client) || this.#server.hasSubscriptions(this.client) ? "busy" : "idle_session";
+  }
+
+  consume(bytes: Uint8Array): number {
+    this.#pinged = false;
+    try {
+      const used = this.#parser.consume(bytes);
+      if (this.#parser.partial) this.#connection.requestBegan();
+      else this.#connection.requestEnded();
+      return used;
+    } catch (thrown) {
+      if (!(thrown instanceof FrameError)) throw thrown;
+      this.#connection.refuse(this.closeFrame(thrown.code, thrown.message));
+      return bytes.length;
+    }
+  }
+
+  onMessage(): void {
+    this.#server.receive(this.#connection.inbox, this);
+  }
+
+  onControl(opcode: number, payload: Uint8Array): void {
+    if (opcode === PING) this.#connection.send(encodeFrame(PONG, payload));
+    if (opcode !== CLOSE) return;
+    checkClose(payload);
+    this.#connection.send(encodeFrame(CLOSE, payload.subarray(0, 2)));
+    this.#connection.closeWhenSent();
+  }
+
+  notify(text: string): boolean {
+    if (this.#connection.congested) return false;
+    this.finish(text);
+    return true;
+  }
+
+  finish(reply?: Reply, fault?: string): void {
+    if (fault === "not_utf8") this.#connection.refuse(this.closeFrame(NOT_UTF8, "text must be UTF-8"));
+    else if (typeof reply === "string") this.#connection.send(this.frame(TEXT, reply));
+    else if (reply) this.#connection.send(new Fragments(reply, this.#connection.commons));
+  }
+
+  tick(inputQuietMs: number): void {
+    if (inputQuietMs >= 2 * HEARTBEAT_MS) this.#connection.refuse(this.closeFrame(GOING_AWAY, "no answer to a ping"));
+    else if (inputQuietMs >= HEARTBEAT_MS && !this.#pinged) {
+      this.#pinged = true;
+      this.#connection.send(this.frame(PING, ""));
+    }
+  }
+
+  farewell(reason: Farewell): Uint8Array {
+    if (reason === "incomplete") return this.closeFrame(POLICY_VIOLATION, "a message stayed incomplete");
+    if (reason === "crowded") return this.closeFrame(TRY_AGAIN_LATER, "idle, and another client needed the place");
+    return this.closeFrame(GOING_AWAY, "the device is shutting down");
+  }
+
+  ended(): void {
+    this.client.stream = undefined;
+    this.#server.forget(this.client);
+    this.#server.abandon(this);
+  }
+
+  private frame(opcode: number, text: string): Uint8Array {
+    return encodeFrame(opcode, this.#connection.commons.encode(text));
+  }
+
+  private closeFrame(code: number, reason: string): Uint8Array {
+    return encodeFrame(CLOSE, joinBytes(Uint8Array.of(code >> 8, code), this.#connection.commons.encode(reason)));
+  }
+}
+
+/** One frame for each piece, and an empty one that ends the message. */
+class Fragments implements Pieces<Uint8Array> {
+  #opcode: number | undefined = TEXT;
+
+  constructor(
+    readonly pieces: Pieces<string>,
+    readonly commons: Commons,
+  ) {}
+
+  pull(): Uint8Array | undefined {
+    const opcode = this.#opcode;
+    if (opcode === undefined) return undefined;
+    const piece = this.pieces.pull();
+    this.#opcode = piece === undefined ? undefined : CONTINUATION;
+    return encodeFrame(opcode, this.commons.encode(piece ?? ""), piece === undefined);
+  }
+}
+
+function checkClose(payload: Uint8Array): void {
+  if (payload.length === 0) return;
+  const code = payload.length < 2 ? 0 : (payload[0] << 8) | payload[1];
+  const defined = (code >= 1000 && code <= 1003) || (code >= 1007 && code <= 1014) || (code >= 3000 && code <= 4999);
+  if (!defined) throw new FrameError(PROTOCOL_ERROR, "invalid close code");
+  try {
+    new TextDecoder("utf-8", { fatal: true }).decode(payload.subarray(2));
+  } catch {
+    throw new FrameError(NOT_UTF8, "a close reason must be UTF-8");
+  }
+}
