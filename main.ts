@@ -1,0 +1,163 @@
+/** Builds drivers, tools and server from what a host provides. The same file runs on the chip, in the simulator and on Node. */
+import { Actions, type EndedAction } from "./drivers/action/actions.js";
+import { Audio } from "./drivers/audio/audio.js";
+import type { I2SClass } from "./drivers/audio/core.js";
+import type { Clock } from "./drivers/clock.js";
+import type { DriverContext } from "./drivers/context.js";
+import { DeviceStatus } from "./drivers/device-status.js";
+import { messageOf, type Log } from "./drivers/errors.js";
+import type { IO } from "./drivers/io.js";
+import { Buttons } from "./drivers/motion/buttons.js";
+import { Motion } from "./drivers/motion/motion.js";
+import { raisePowerPins } from "./drivers/power-pins.js";
+import type { Profile } from "./drivers/profile/profile.js";
+import type { Settings } from "./drivers/settings/settings.js";
+import type { StreamHost } from "./drivers/stream/url-source.js";
+import { McpServer } from "./mcp/protocol/server.js";
+import { defineTool } from "./mcp/tools/acting-tool.js";
+import type { Device, Extension } from "./mcp/tools/api.js";
+import { INSTRUCTIONS } from "./mcp/tools/envelope.js";
+import { statusResource } from "./mcp/tools/get-device-status.js";
+import { playAudio } from "./mcp/tools/play-audio.js";
+import { playTone } from "./mcp/tools/play-tone.js";
+import { selfTest } from "./mcp/tools/self-test.js";
+import { setMute } from "./mcp/tools/set-mute.js";
+import { setRelay } from "./mcp/tools/set-relay.js";
+import { setServo } from "./mcp/tools/set-servo.js";
+import { setVolume } from "./mcp/tools/set-volume.js";
+import { stopAudio } from "./mcp/tools/stop-audio.js";
+import { Toolbox } from "./mcp/tools/toolbox.js";
+import type { Access } from "./mcp/transport/access.js";
+import { Endpoint } from "./mcp/transport/endpoint.js";
+import type { Socket } from "./mcp/transport/socket.js";
+
+export const VERSION = "0.1.0";
+
+const BOOT_ID_BYTES = 4;
+
+export interface Host extends StreamHost {
+  readonly profile: Profile;
+  readonly clock: Clock;
+  readonly io: IO;
+  readonly I2S: I2SClass;
+  readonly settings: Settings;
+  readonly access: Access;
+  readonly extensions: readonly Extension[];
+  readonly log: Log;
+  /** For an engine whose heap cannot grow: whether it can take one more action or connection. */
+  readonly hasRoom?: () => boolean;
+  readonly randomBytes: (count: number) => Uint8Array;
+  readonly sha1Base64: (text: string) => string;
+}
+
+export interface Firmware {
+  readonly actions: Actions;
+  readonly status: DeviceStatus;
+  /** The host owns the listener and hands each connection over. */
+  accept(socket: Socket): void;
+  /** Cancels what is under way, stores the settings and makes the hardware safe and silent. */
+  shutDown(): Promise<void>;
+}
+
+/** Resolves when the stored settings have been applied. Hardware that is missing or broken becomes a warning. */
+export async function startFirmware(host: Host): Promise<Firmware> {
+  const { profile, clock, io, settings, log, access, randomBytes, sha1Base64, hasRoom } = host;
+  const startedAtMs = clock.nowMs();
+  const bootId = Array.from(randomBytes(BOOT_ID_BYTES), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const actions = new Actions(clock, profile.deadline_ms, bootId, hasRoom);
+  const status = new DeviceStatus();
+  const toolbox = new Toolbox(actions, status, log);
+  const context: DriverContext = { profile, clock, io, actions, status, log };
+
+  let endpoint: Endpoint | undefined;
+  status.add("board", () => profile.name);
+  status.add("firmware", () => VERSION);
+  status.add("uptime_ms", () => Math.round(clock.nowMs() - startedAtMs));
+  status.add("connections", () => endpoint?.connections ?? 0);
+  status.warn(() => settings.warning());
+  actions.ended.add((ended) => {
+    log(logLine(ended));
+    if (ended.outcome.envelope.status !== "rejected") status.changed.notify();
+  });
+
+  const powerPins = raisePowerPins(profile, io);
+  // Before audio, because coils float until their pins are driven, and the codec's start is slow.
+  const motion = new Motion(context);
+  const audio = await startAudio(host, context, toolbox);
+  const buttons = audio && new Buttons(context, (step) => void actions.submit("button", audio.stepVolume(step)));
+  if (motion.relays.length > 0) toolbox.add(setRelay(motion.relays));
+  if (motion.servos.length > 0) toolbox.add(setServo(motion.servos));
+  await extend(host.extensions, context, toolbox);
+
+  const server = new McpServer({
+    info: { name: "readback", version: VERSION },
+    instructions: INSTRUCTIONS,
+    tools: toolbox.tools,
+    resources: [statusResource(status)],
+    clock,
+    log,
+  });
+  endpoint = new Endpoint({ server, clock, access, log, randomBytes, sha1Base64, hasRoom });
+
+  return {
+    actions,
+    status,
+    accept: (socket) => endpoint.accept(socket),
+    async shutDown() {
+      buttons?.shutDown();
+      actions.shutDown();
+      await Promise.all([motion.shutDown(), audio?.shutDown()]);
+      for (const pin of powerPins) pin.close();
+      endpoint.close();
+      settings.flush();
+      settings.close();
+    },
+  };
+}
+
+async function startAudio(host: Host, context: DriverContext, toolbox: Toolbox): Promise<Audio | undefined> {
+  const { profile, settings } = host;
+  if (!profile.audio) return undefined;
+  try {
+    const volume = settings.volume ?? profile.audio.default_volume;
+    const audio = await Audio.start(context, host.I2S, { volume, muted: settings.muted });
+    audio.confirmed.add((sound) => settings.remember(sound));
+    const tools = [
+      setVolume(audio),
+      setMute(audio),
+      playTone(audio),
+      playAudio(audio, host),
+      stopAudio(audio),
+      selfTest(audio),
+    ];
+    for (const tool of tools) toolbox.add(tool);
+    return audio;
+  } catch (thrown) {
+    warnForGood(context, "Audio could not start", thrown);
+    return undefined;
+  }
+}
+
+async function extend(extensions: readonly Extension[], context: DriverContext, toolbox: Toolbox): Promise<void> {
+  const device: Device = { ...context, addTool: (definition) => toolbox.add(defineTool(definition)) };
+  for (const extension of extensions) {
+    try {
+      await extension(device);
+    } catch (thrown) {
+      warnForGood(context, "An extension could not start", thrown);
+    }
+  }
+}
+
+function warnForGood({ status, log }: DriverContext, what: string, thrown: unknown): void {
+  const warning = `${what}: ${messageOf(thrown)}`;
+  status.warn(() => warning);
+  log(warning);
+}
+
+/** Without the error's message, which may repeat what a client sent. */
+function logLine({ tool, outcome: { envelope } }: EndedAction): string {
+  const { action_id, target, status, error, actual, elapsed_ms } = envelope;
+  const outcome = error ? `${status} (${error.code})` : status;
+  return `${action_id} ${tool} ${JSON.stringify(target)}: ${outcome}, actual ${JSON.stringify(actual)}, ${elapsed_ms} ms`;
+}

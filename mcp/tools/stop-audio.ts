@@ -1,0 +1,17 @@
+import type { Audio } from "../../drivers/audio/audio.js";
+import { defineTool, type ToolDefinition } from "./acting-tool.js";
+
+export function stopAudio(audio: Audio): ToolDefinition {
+  return defineTool({
+    name: "stop_audio",
+    parameters: {},
+    about: () => ({
+      title: "Stop the audio",
+      does: "Stops whatever is playing, without a click. It is safe to call when nothing is.",
+      proves: "the last frame that was not silent has left the I2S pin",
+      doesNotProve: "that the room is quiet, or that a playback asked for later will not start",
+      takes: `up to ${Math.ceil(audio.path.output.drainMs())} ms`,
+    }),
+    change: () => audio.stop(),
+  });
+}
