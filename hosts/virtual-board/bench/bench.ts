@@ -1,0 +1,87 @@
+import type { EndedAction } from "../../../drivers/action/actions.js";
+import type { VirtualBoard } from "../board.js";
+import { FAULTS, isFault } from "../faults.js";
+import { Workbench, type WorkbenchOptions } from "../workbench/workbench.js";
+import { json, Refusal, respond, type BenchRequest, type BenchResponse, type Route } from "./http.js";
+import { stateOf } from "./state.js";
+import { wavOf } from "./wav.js";
+
+export interface BenchOptions extends WorkbenchOptions {
+  /** Cuts the board's power, and resolves when the firmware serves again. */
+  powerCycle(): Promise<void>;
+}
+
+/** The physical side of a virtual board, over HTTP. It asks the firmware nothing. The host admits loopback peers only. */
+export class Bench {
+  readonly #workbench: Workbench;
+  readonly #routes: readonly Route[];
+
+  constructor(options: BenchOptions) {
+    this.#workbench = new Workbench(options);
+    this.#routes = [...boardRoutes(options), ...this.#workbench.routes];
+  }
+
+  /** Puts an action, from whichever client, on the workbench's timeline. Its times must be by the board's clock. */
+  actionEnded(action: EndedAction): void {
+    this.#workbench.record(action);
+  }
+
+  /** Never rejects. */
+  async handle(request: BenchRequest): Promise<BenchResponse> {
+    try {
+      refuseOtherSites(request);
+      const { path, method, query = "" } = request;
+      const nameAt = path.lastIndexOf("/") + 1;
+      const routes = this.#routes.filter((route) => route.path === path || route.path === `${path.slice(0, nameAt)}*`);
+      if (routes.length === 0) throw new Refusal(404, "the bench has no such route");
+      const route = routes.find((candidate) => candidate.method === method);
+      if (route) return await route.handle(path.slice(nameAt), new URL(`http://bench/?${query}`).searchParams);
+      const allowed = routes.map((candidate) => candidate.method).join(", ");
+      const response = json({ error: `this route takes ${allowed}` }, 405);
+      response.headers.Allow = allowed;
+      return response;
+    } catch (thrown) {
+      const error = thrown instanceof Error ? thrown.message : String(thrown);
+      return json({ error }, thrown instanceof Refusal ? thrown.status : 500);
+    }
+  }
+}
+
+/** A foreign Origin is another site's script. A foreign Host is another site whose name was made to point here. */
+function refuseOtherSites({ headers: { host = "", origin } }: BenchRequest): void {
+  const loopback = /^(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i.test(host);
+  if (!loopback) throw new Refusal(403, "the bench answers only as localhost, 127.0.0.1 or [::1]");
+  if (origin !== undefined && origin !== `http://${host}`) throw new Refusal(403, "other sites may not use the bench");
+}
+
+function boardRoutes(options: BenchOptions): Route[] {
+  const { board } = options;
+  const { speaker } = board;
+  const thenState = (act: (name: string) => void | Promise<void>) => async (name: string) => {
+    await act(name);
+    return json(stateOf(board));
+  };
+  const recording = (): BenchResponse => respond("audio/wav", wavOf(speaker.recording(), speaker.sampleRateHz));
+  return [
+    { method: "GET", path: "/state", handle: () => json(stateOf(board)) },
+    { method: "GET", path: "/speaker.wav", handle: recording },
+    { method: "DELETE", path: "/speaker.wav", handle: thenState(() => speaker.clear()) },
+    { method: "PUT", path: "/faults/*", handle: thenState((name) => board.faults.start(faultNamed(name))) },
+    { method: "DELETE", path: "/faults/*", handle: thenState((name) => board.faults.end(faultNamed(name))) },
+    { method: "POST", path: "/buttons/*", handle: thenState((name) => press(board, name)) },
+    { method: "POST", path: "/power-cycle", handle: thenState(() => options.powerCycle()) },
+  ];
+}
+
+function faultNamed(name: string): keyof typeof FAULTS {
+  if (isFault(name)) return name;
+  throw new Refusal(404, `there is no such fault; there are ${Object.keys(FAULTS).join(", ")}`);
+}
+
+/** Resolves once the button is up again. */
+function press(board: VirtualBoard, name: string): Promise<void> {
+  const { names } = board.buttons;
+  if (!names.includes(name)) throw new Refusal(404, `no such button; this board has ${names.join(", ") || "none"}`);
+  board.buttons.press(name);
+  return board.buttons.idle(name);
+}

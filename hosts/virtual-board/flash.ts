@@ -1,0 +1,82 @@
+import type { Storage } from "../../drivers/io.js";
+import type { Faults } from "./faults.js";
+
+export interface PlannedCut {
+  /** Writes and deletions that still succeed first. */
+  readonly afterWrites?: number;
+  /** How much of the new value is stored. Without it, the cut comes before the write touches anything. */
+  readonly bytes?: number;
+  /** What follows those bytes: nothing, erased flash (0xFF), or the rest of the old value. */
+  readonly rest?: "missing" | "erased" | "old";
+}
+
+/** Key-value flash whose writes can fail, or be torn by a power cut. */
+export class Flash implements Storage {
+  /** Writes and deletions that reached the flash: its wear. */
+  writes = 0;
+  readonly #faults: Faults;
+  readonly #cells: Storage;
+  #plan?: PlannedCut;
+  #cutAtWrite = Infinity;
+  #unpowered = false;
+
+  constructor(faults: Faults, cells: Storage = memoryStorage()) {
+    this.#faults = faults;
+    this.#cells = cells;
+  }
+
+  /** Whether a planned cut has happened. From then until the board's next restart, nothing is stored. */
+  get wasCut(): boolean {
+    return this.#unpowered;
+  }
+
+  cutPower(plan: PlannedCut = {}): void {
+    this.#plan = plan;
+    this.#cutAtWrite = this.writes + (plan.afterWrites ?? 0);
+  }
+
+  restorePower(): void {
+    this.#cutAtWrite = Infinity;
+    this.#unpowered = false;
+  }
+
+  read(key: string): Uint8Array | undefined {
+    return this.#cells.read(key)?.slice();
+  }
+
+  write(key: string, bytes: Uint8Array): void {
+    this.#begin(key, bytes);
+    this.#cells.write(key, bytes.slice());
+  }
+
+  delete(key: string): void {
+    this.#begin(key);
+    this.#cells.delete(key);
+  }
+
+  #begin(key: string, bytes?: Uint8Array): void {
+    if (this.#faults.has("storage_fail")) throw new Error("flash write failed");
+    if (!this.#unpowered && this.writes++ === this.#cutAtWrite) {
+      this.#unpowered = true;
+      if (bytes) this.#tear(key, bytes);
+    }
+    if (this.#unpowered) throw new Error("flash lost its power");
+  }
+
+  #tear(key: string, bytes: Uint8Array): void {
+    const { bytes: stored, rest = "erased" } = this.#plan ?? {};
+    if (stored === undefined) return;
+    const old = rest === "old" ? this.#cells.read(key) : undefined;
+    const torn = bytes.map((byte, index) => (index < stored ? byte : (old?.[index] ?? 0xff)));
+    this.#cells.write(key, rest === "missing" ? torn.slice(0, stored) : torn);
+  }
+}
+
+function memoryStorage(): Storage {
+  const values = new Map<string, Uint8Array>();
+  return {
+    read: (key) => values.get(key),
+    write: (key, bytes) => void values.set(key, bytes),
+    delete: (key) => void values.delete(key),
+  };
+}

@@ -1,0 +1,89 @@
+import type { Timer } from "../../../drivers/clock.js";
+import type { RelayProfile } from "../../../drivers/profile/profile.js";
+import type { Pins } from "../pins/pins.js";
+import { Trace } from "../trace.js";
+import type { World } from "../world.js";
+import { bounce } from "./bounce.js";
+
+/** A coil, held off by a resistor, whose contacts follow it late and bouncing, within the profile's operating time. */
+export class Relay {
+  /** 1 while the contacts were closed. */
+  readonly trace = new Trace();
+  readonly #world: World;
+  readonly #pins: Pins;
+  readonly #name: string;
+  readonly #wiring: RelayProfile;
+  #closed = false;
+  #changedAtMs = -Infinity;
+  #forced?: boolean;
+  #motion?: Timer;
+
+  constructor(world: World, pins: Pins, name: string, wiring: RelayProfile) {
+    this.#world = world;
+    this.#pins = pins;
+    this.#name = name;
+    this.#wiring = wiring;
+    pins.pull(wiring.pin, wiring.active_low ? 1 : 0);
+    pins.watch(wiring.pin, () => this.follow());
+    this.trace.add(world.timeline.nowMs, 0);
+    this.#driveContactPin();
+  }
+
+  get closed(): boolean {
+    this.#world.timeline.catchUp();
+    return this.#closed;
+  }
+
+  get energized(): boolean {
+    return this.#pins.level(this.#wiring.pin) === (this.#wiring.active_low ? 0 : 1);
+  }
+
+  /** When the contacts last moved: after a change, its last bounce. */
+  get changedAtMs(): number {
+    this.#world.timeline.catchUp();
+    return this.#changedAtMs;
+  }
+
+  /** The contacts fall open under a live coil, and stay so until the coil is next switched. */
+  dropOut(): void {
+    this.#world.timeline.catchUp();
+    this.#motion?.cancel();
+    this.#set(false);
+  }
+
+  /** Holds this relay's contacts, as a weld or a finger would. `undefined` lets them follow the coil again. */
+  force(closed: boolean | undefined): void {
+    this.#world.timeline.catchUp();
+    this.#forced = closed;
+    this.follow();
+    if (closed !== undefined) this.#set(closed);
+  }
+
+  /** @internal After the coil or a fault has changed. */
+  follow(): void {
+    this.#motion?.cancel();
+    const state = this.energized;
+    if (state === this.#closed || this.#forced !== undefined || this.#world.faults.has("relay_stuck")) return;
+    const { operate_ms: operateMs } = this.#wiring;
+    // A spring releases sooner than a coil pulls in.
+    const delayMs = operateMs * this.#world.random.between(0.8, 1) * (state ? 0.5 : 0.3);
+    this.#motion = bounce(this.#world, { delayMs, bounceMs: Math.min(2, operateMs / 5), state }, (closed) =>
+      this.#set(closed),
+    );
+  }
+
+  #set(closed: boolean): void {
+    if (closed === this.#closed) return;
+    this.#closed = closed;
+    this.#changedAtMs = this.#world.timeline.nowMs;
+    this.trace.jump(this.#changedAtMs, Number(!closed), Number(closed));
+    this.#driveContactPin();
+    this.#world.changed({ atMs: this.#changedAtMs, part: "relay", name: this.#name, value: closed });
+  }
+
+  /** The auxiliary contact only ever grounds its pin: the pull-up is the firmware's to switch on. */
+  #driveContactPin(): void {
+    const { contact } = this.#wiring;
+    if (contact) this.#pins.drive(contact.pin, this.#closed === contact.normally_closed ? undefined : 0);
+  }
+}
