@@ -1,0 +1,22 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import type { AudioCoreClass } from "../../drivers/audio/core.js";
+import type { DecoderClass } from "../../drivers/stream/decoder.js";
+import { packageRoot } from "./package-root.js";
+
+export const ADDON_PATH = join(packageRoot, "build", "Release", "readback.node");
+
+/** The firmware's C, as built from binding.gyp. */
+export interface Addon {
+  readonly AudioCore: AudioCoreClass;
+  readonly Decoder: DecoderClass;
+}
+
+export function loadAddon(): Addon {
+  try {
+    return createRequire(import.meta.url)(ADDON_PATH) as Addon;
+  } catch (cause) {
+    const remedy = `run "npm run build" in ${packageRoot}, which needs a C compiler, make and Python`;
+    throw new Error(`the audio core is not built for this machine: ${remedy}`, { cause });
+  }
+}

@@ -1,0 +1,17 @@
+import type { Clock } from "../../drivers/clock.js";
+import type { Log } from "../../drivers/errors.js";
+import { RealClock } from "../real-clock.js";
+
+type Handle = NodeJS.Timeout | NodeJS.Immediate;
+
+/** A timeout of 0 takes Node a whole millisecond, which the notice from an interrupt cannot spare. */
+export function createClock(log: Log): Clock {
+  return new RealClock<Handle>(
+    {
+      nowMs: () => performance.now(),
+      set: (callback, delayMs) => (delayMs === 0 ? setImmediate(callback) : setTimeout(callback, delayMs)),
+      clear: (handle) => ("refresh" in handle ? clearTimeout(handle) : clearImmediate(handle)),
+    },
+    log,
+  );
+}

@@ -1,0 +1,18 @@
+import { createHash, randomBytes } from "node:crypto";
+import type { VirtualDeviceOptions } from "../desktop/virtual-device.js";
+import { loadAddon } from "./addon.js";
+import { httpClient } from "./http-client.js";
+
+type Platform = Pick<VirtualDeviceOptions, "AudioCore" | "Decoder" | "http" | "randomBytes" | "sha1Base64">;
+
+/** What the firmware needs of Node, on real time and on the virtual clock alike. */
+export function nodePlatform(): Platform {
+  const { AudioCore, Decoder } = loadAddon();
+  return {
+    AudioCore,
+    Decoder,
+    http: httpClient,
+    randomBytes,
+    sha1Base64: (text) => createHash("sha1").update(text).digest("base64"),
+  };
+}

@@ -1,0 +1,69 @@
+import { readFileSync } from "node:fs";
+import { isIP } from "node:net";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import type { Log } from "../../drivers/errors.js";
+import type { Extension } from "../../mcp/tools/api.js";
+import { serve, type Listen, type Served } from "../desktop/serve.js";
+import type { Twin } from "../desktop/virtual-device.js";
+import { createClock } from "./clock.js";
+import { FileStorage } from "./file-storage.js";
+import { listen, type Listening } from "./listen.js";
+import { loadProfile } from "./load-profile.js";
+import { packageRoot } from "./package-root.js";
+import { nodePlatform } from "./platform.js";
+
+const LOOPBACK = "127.0.0.1";
+
+export interface SimOptions {
+  readonly port: number;
+  readonly benchPort: number;
+  readonly host?: string;
+  readonly token?: string;
+  readonly board?: string;
+  /** A folder for the settings. Without one, nothing outlives the process. */
+  readonly state?: string;
+  readonly dma?: string;
+  readonly extensions?: readonly Extension[];
+  readonly wire?: Twin;
+  readonly log: Log;
+}
+
+/** The firmware on a virtual board, on real time and real ports. */
+export async function startSim(options: SimOptions): Promise<Served> {
+  const { host = LOOPBACK, board = "virtual", dma, state, token, extensions = [], wire, log } = options;
+  const listeners: Listening[] = [];
+  const stopListening = (): void => listeners.forEach((listener) => listener.close());
+  const listenOn =
+    (address: string, port: number): Listen =>
+    async (accept) => {
+      const listener = await listen(address, port, accept);
+      listeners.push(listener);
+      return `${reachableAs(address)}:${listener.port}`;
+    };
+  try {
+    const served = await serve({
+      ...nodePlatform(),
+      profile: loadProfile(board, { dma }),
+      clock: createClock(log),
+      storage: state === undefined ? undefined : new FileStorage(state),
+      hostNames: [host, hostname(), `${hostname()}.local`],
+      workbenchPage: readFileSync(join(packageRoot, "dist/workbench/workbench.html")),
+      listenForMcp: listenOn(host, options.port),
+      listenForBench: listenOn(LOOPBACK, options.benchPort),
+      token,
+      extensions,
+      wire,
+      log,
+    });
+    return { ...served, close: () => served.close().finally(stopListening) };
+  } catch (thrown) {
+    stopListening();
+    throw thrown;
+  }
+}
+
+function reachableAs(address: string): string {
+  if (address === "0.0.0.0" || address === "::") return LOOPBACK;
+  return isIP(address) === 6 ? `[${address}]` : address;
+}
