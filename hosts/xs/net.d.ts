@@ -1,0 +1,6 @@
+declare module "net" {
+  const Net: {
+    resolve(name: string, callback: (name: string, address: string | undefined) => void): void;
+  };
+  export default Net;
+}

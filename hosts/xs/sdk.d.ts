@@ -1,0 +1,80 @@
+/** What the XS hosts use of the Moddable SDK, so that they type-check with no SDK installed. */
+
+declare function Native(destructor: string): new () => object;
+declare function native(name: string): (...args: unknown[]) => unknown;
+declare function trace(text: string): void;
+
+declare module "timer" {
+  const Timer: {
+    set(callback: () => void, delayMs: number): object;
+    clear(timer: object): void;
+  };
+  export default Timer;
+}
+
+/** The SDK's timer, or on Linux ours. The manifest chooses. */
+declare module "readback-mcp/timer" {
+  export { default } from "timer";
+}
+
+declare module "mc/config" {
+  const config: Readonly<Record<string, unknown>>;
+  export default config;
+}
+
+declare module "modules" {
+  const Modules: {
+    has(name: string): boolean;
+    importNow(name: string): unknown;
+  };
+  export default Modules;
+}
+
+declare module "crypt" {
+  export class Digest {
+    constructor(type: "SHA1");
+    write(text: string): void;
+    close(): ArrayBuffer;
+  }
+}
+
+declare module "text/decoder" {
+  export default TextDecoder;
+}
+
+declare module "text/encoder" {
+  export default TextEncoder;
+}
+
+declare module "embedded:io/socket/tcp" {
+  export default class TCP {
+    constructor(options: {
+      from?: TCP;
+      address?: string;
+      port?: number;
+      nodelay?: boolean;
+      target?: unknown;
+      onReadable?: (this: TCP, unreadBytes: number) => void;
+      onWritable?: (this: TCP, roomBytes: number) => void;
+      onError?: (this: TCP) => void;
+    });
+    readonly remoteAddress: string | undefined;
+    read(wanted: number | Uint8Array): ArrayBuffer | number | undefined;
+    write(bytes: Uint8Array): number | undefined;
+    close(): void;
+  }
+}
+
+declare module "embedded:io/socket/listener" {
+  import type TCP from "embedded:io/socket/tcp";
+  export default class Listener {
+    constructor(options: { port: number; onReadable: (pending: number) => void });
+    readonly port: number;
+    read(): TCP | undefined;
+  }
+}
+
+declare module "Resource" {
+  const Resource: new (name: string) => object;
+  export default Resource;
+}
