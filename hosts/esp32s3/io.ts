@@ -1,0 +1,110 @@
+import SdkAnalog from "embedded:io/analog";
+import SdkDigital from "embedded:io/digital";
+import SdkI2C from "embedded:io/i2c";
+import SdkPWM from "embedded:io/pwm";
+import type { Analog, Digital, DigitalOptions, I2C, I2COptions, IO, Level, PWM } from "../../drivers/io.js";
+import { safeLevelsOf } from "../../drivers/profile/pins.js";
+import type { Profile } from "../../drivers/profile/profile.js";
+
+/** A transfer blocks the firmware. The SDK's default of 400 ms would let one stuck bus use up a whole deadline. */
+const I2C_TIMEOUT_MS = 20;
+const PWM_CLOCK_HZ = 80_000_000;
+const PWM_MAX_BITS = 14;
+
+function padLevel(pin: number): Level {
+  return native("xs_readback_pad_level").call(undefined, pin) as Level;
+}
+
+/** Makes coils, servos and the amplifier safe now and before a restart. It leaves their pins free for the drivers. */
+export function parkOutputs(profile: Profile): void {
+  for (const { pin, level } of safeLevelsOf(profile)) native("xs_readback_park_pin").call(undefined, pin, level);
+}
+
+/** The SDK sets an output's level before its direction, so there is no pulse, but it refuses to read one. */
+class ChipDigital extends SdkDigital implements Digital {
+  readonly #pin: number;
+
+  constructor(options: DigitalOptions) {
+    super(options);
+    this.#pin = options.pin;
+  }
+
+  override read(): Level {
+    return padLevel(this.#pin);
+  }
+}
+
+class ChipI2C implements I2C {
+  readonly #device: SdkI2C;
+  readonly #options: I2COptions;
+
+  constructor(options: I2COptions) {
+    this.#device = new SdkI2C({ ...options, timeout: I2C_TIMEOUT_MS });
+    this.#options = options;
+  }
+
+  write(bytes: Uint8Array): void {
+    this.transfer(() => this.#device.write(bytes));
+  }
+
+  writeRead(bytes: Uint8Array, into: Uint8Array): void {
+    this.transfer(() => this.#device.writeRead(bytes, into));
+  }
+
+  close(): void {
+    this.#device.close();
+  }
+
+  /** ESP-IDF has one error for both causes. After it the master lets go of both lines, so a healthy bus is high. */
+  private transfer(transfer: () => void): void {
+    try {
+      transfer();
+    } catch (cause) {
+      const { data, clock, address } = this.#options;
+      const lowLine = !padLevel(clock) ? `SCL (GPIO${clock})` : !padLevel(data) ? `SDA (GPIO${data})` : undefined;
+      const reason = lowLine
+        ? `the I2C bus is stuck: ${lowLine} is held low`
+        : `no acknowledgement from I2C address 0x${address.toString(16)}, though the bus is free`;
+      throw new Error(reason, { cause });
+    }
+  }
+}
+
+class ChipPWM extends SdkPWM implements PWM {
+  readonly #pin: number;
+
+  constructor({ pin, hz }: { pin: number; hz: number }) {
+    super({ pin, hz, resolution: Math.min(PWM_MAX_BITS, Math.floor(Math.log2(PWM_CLOCK_HZ / hz))) });
+    this.#pin = pin;
+  }
+
+  /** The SDK takes its largest count to mean a whole cycle, and refuses the count that is one. */
+  override write(duty: number): void {
+    super.write(duty === 2 ** this.resolution ? duty - 1 : duty);
+  }
+
+  read(): number {
+    return native("xs_readback_pwm_duty").call(undefined, this.#pin) as number;
+  }
+
+  /** The SDK leaves the pin on its channel, whose next user's pulses would then appear there too. */
+  override close(): void {
+    super.close();
+    native("xs_readback_detach_pwm").call(undefined, this.#pin);
+  }
+}
+
+class ChipAnalog extends SdkAnalog implements Analog {
+  /** The SDK's calibrated readings stop at 2.45 V, which would hide the top of a potentiometer's travel. */
+  constructor({ pin }: { pin: number }) {
+    super({ pin, esp32: { calibrated: false } });
+  }
+
+  override read(): number {
+    const reading = super.read();
+    if (reading === undefined) throw new Error("the analogue converter gave no reading");
+    return reading;
+  }
+}
+
+export const io: IO = Object.freeze({ I2C: ChipI2C, Digital: ChipDigital, PWM: ChipPWM, Analog: ChipAnalog });

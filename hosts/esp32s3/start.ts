@@ -1,0 +1,84 @@
+import config from "mc/config";
+import type { Clock } from "../../drivers/clock.js";
+import { type Log, messageOf } from "../../drivers/errors.js";
+import { Settings } from "../../drivers/settings/settings.js";
+import Decoder from "../../drivers/stream/xs/native-decoder.js";
+import { startFirmware, VERSION } from "../../main.js";
+import type { Extension } from "../../mcp/tools/api.js";
+import { ImprovService } from "../provisioning/improv-service.js";
+import { type BuiltSecrets, establishSecrets } from "../provisioning/secrets.js";
+import { sha1Base64 } from "../xs/builtins.js";
+import { createClock } from "../xs/clock.js";
+import { configuredExtensions } from "../xs/extensions.js";
+import { hasRoom } from "../xs/heap.js";
+import { httpClient } from "../xs/http-client.js";
+import { listen } from "../xs/listen.js";
+import { advertise } from "./dns-sd.js";
+import { ChipI2S } from "./i2s.js";
+import { io, parkOutputs } from "./io.js";
+import { profile } from "./profile.js";
+import { SerialPorts } from "./serial.js";
+import { FlashStorage } from "./storage.js";
+import { addSystemStatus, randomBytes, restart } from "./system.js";
+import { WiFi } from "./wifi.js";
+
+const PORT = 80;
+
+/** The SDK calls this once the chip has booted. */
+export default function start(): void {
+  const serial = new SerialPorts(profile);
+  const log: Log = (line) => serial.log(line);
+  serve(serial, createClock(log), log).catch((thrown: unknown) => log(`could not start: ${messageOf(thrown)}`));
+}
+
+async function serve(serial: SerialPorts, clock: Clock, log: Log): Promise<void> {
+  // The radio is slow to start and may fail. Until now these pins float, or after a panic are as it left them.
+  parkOutputs(profile);
+  // Next, because random bytes need the radio to be on.
+  const wifi = new WiFi(clock, log);
+  const settings = new Settings(new FlashStorage(), clock);
+  const { token, warning } = establishSecrets(settings, config as BuiltSecrets, randomBytes);
+  const { ssid, password = "" } = settings.secrets;
+  wifi.station.stayOn(ssid ? { ssid, password } : undefined);
+  const { hostName } = wifi;
+  serial.serve(
+    new ImprovService({ settings, clock, radio: wifi, token, version: VERSION, deviceName: hostName, restart }),
+    clock,
+  );
+
+  const chipStatus: Extension = ({ status }) => {
+    addSystemStatus(status);
+    wifi.addStatus(status);
+    status.warn(() => warning);
+    status.warn(() => serial.warning());
+  };
+  const firmware = await startFirmware({
+    profile,
+    clock,
+    io,
+    I2S: ChipI2S,
+    settings,
+    http: httpClient,
+    Decoder,
+    randomBytes,
+    sha1Base64,
+    hasRoom,
+    log,
+    access: { token: () => token, hostNames: [`${hostName}.local`], origins: [] },
+    extensions: [chipStatus, ...configuredExtensions()],
+  });
+
+  let port: number | undefined;
+  let announcement: ReturnType<typeof advertise> | undefined;
+  wifi.changed.add(() => {
+    announcement?.close();
+    announcement = undefined;
+    if (!wifi.url) return;
+    // The SDK refuses to open a socket while the board has no address. Once open, the listener outlives the link.
+    port ??= listen(PORT, (socket) => firmware.accept(socket), clock, log);
+    log(`serving ${wifi.url} as ${hostName}.local`);
+    announcement = advertise({ host: hostName, port, txt: { path: "/mcp", board: profile.name } }, log);
+  });
+  // The board may have joined while the firmware started.
+  wifi.changed.notify();
+}
