@@ -1,0 +1,3 @@
+import { checkEndpoint } from "./endpoint-check.js";
+
+export const fuzz = (bytes) => checkEndpoint(Buffer.alloc(0), bytes);

@@ -1,0 +1,86 @@
+/** The calls that an episode makes, and the files that its server holds. */
+import { wav } from "../stream/files.js";
+
+/** Tones and clips alike peak at half of full scale. */
+export const PEAK = 16384;
+
+const BAD_VALUES = [null, "loud", 1e9, -1, [], {}];
+
+export function drawCall(dice, profile, weights, clips) {
+  const tool = dice.weighted(weights);
+  const call = { tool, ...DRAW[tool](dice, profile, clips) };
+  if (dice.chance(0.03)) return spoiled(dice, call);
+  if (dice.chance(0.12)) call.args.wait = false;
+  return call;
+}
+
+/** Some episodes are mostly levels and others mostly playbacks, since each mix has its own races. */
+export function drawWeights(dice, { relays, servos }) {
+  const about = (weight) => weight * dice.pick(0.2, 1, 1, 3);
+  return {
+    set_volume: about(30),
+    set_mute: about(10),
+    play_tone: about(8),
+    play_audio: about(8),
+    stop_audio: about(6),
+    self_test: about(dice.chance(0.1) ? 12 : 0.3),
+    set_relay: Object.keys(relays).length > 0 ? about(40) : 0,
+    set_servo: Object.keys(servos).length > 0 ? about(8) : 0,
+  };
+}
+
+const DRAW = {
+  set_volume: (dice) => ({ args: { volume: dice.chance(0.2) ? dice.pick(0, 1, 50, 100) : dice.below(101) } }),
+  set_mute: (dice) => ({ args: { muted: dice.chance(0.35) } }),
+  stop_audio: () => ({ args: {} }),
+  self_test: () => ({ args: {} }),
+
+  play_tone(dice, { audio }) {
+    const frequency_hz = Math.round(dice.scale(20, 0.4 * audio.sample_rate_hz));
+    const duration_ms = Math.round(dice.chance(0.05) ? dice.scale(50, 700) : dice.scale(1, 50));
+    const sound = { frames: Math.round((duration_ms * audio.sample_rate_hz) / 1000), servedMs: 0 };
+    return { args: { frequency_hz, duration_ms, until: dice.pick("started", "finished") }, sound };
+  },
+
+  play_audio(dice, { audio }, clips) {
+    const url = `http://clips.invalid/${clips.size}.wav`;
+    const { served, ...sound } = drawClip(dice, audio, clips.size);
+    clips.set(url, served);
+    return { args: { url, until: dice.pick("started", "finished") }, sound };
+  },
+
+  set_relay(dice, { relays }) {
+    const name = dice.pick(...Object.keys(relays));
+    const args = { name, on: dice.chance(0.4) };
+    if (args.on && dice.chance(0.25)) args.for_ms = Math.round(dice.scale(1, relays[name].max_on_ms ?? 300));
+    return { args };
+  },
+
+  set_servo(dice, { servos }) {
+    const angle = dice.chance(0.7) ? dice.between(75, 105) : dice.pick(0, 180, dice.between(0, 180));
+    return { args: { name: dice.pick("arm", ...Object.keys(servos)), angle: Math.round(angle * 10) / 10 } };
+  },
+};
+
+/** All the frames of a clip are one value that no other clip has, so the pin shows whose they are. */
+function drawClip(dice, { codec, sample_rate_hz }, number) {
+  const resampled = codec !== "none" && dice.chance(0.1);
+  const rateHz = resampled ? 11025 : sample_rate_hz;
+  const count = Math.ceil(((dice.chance(0.15) ? dice.scale(60, 600) : dice.scale(0.02, 60)) * rateHz) / 1000);
+  const right = PEAK / 4 + number;
+  const frame = (right << 16) | (codec === "es8311" ? right : PEAK);
+  const body = wav(new Int32Array(count).fill(frame), { rateHz });
+  const servedMs = dice.chance(0.1) ? dice.scale(5, 400) : 0;
+  const served = { body, arrived: (ms) => (ms >= servedMs ? Infinity : Math.floor((body.length * ms) / servedMs)) };
+  const broken = dice.chance(0.06);
+  const cutOff = { body: body.subarray(0, dice.below(body.length - 4)), end: new Error("the connection was reset") };
+  if (broken) Object.assign(served, dice.pick({ status: 404 }, { body: Buffer.from("<html>no</html>") }, cutOff));
+  const frames = Math.floor((count * sample_rate_hz) / rateHz);
+  return { served, frames, frame: resampled ? undefined : frame, servedMs, broken };
+}
+
+function spoiled(dice, { tool, args }) {
+  const name = dice.pick(...Object.keys(args), "wait");
+  const wrong = dice.pick({ [name]: dice.pick(...BAD_VALUES) }, { colour: "red" });
+  return { tool, args: { ...args, ...wrong }, bad: true };
+}

@@ -1,0 +1,88 @@
+import { MemoryClient } from "../../hosts/node/memory-client.js";
+
+const TEXT_FRAME = 0x81;
+const LONG_FRAME = 126;
+
+/**
+ * WebSocket clients that write down each request as `{ tool, args, connection, sentMs, replies, cancelledMs, droppedMs }`.
+ * A reply is stamped as the device hands it to the socket, since the next action may start before it has arrived.
+ */
+export class Clients {
+  requests = [];
+  #connections = [];
+  #opened = 0;
+  #device;
+  #recorder;
+  #dice;
+
+  constructor(device, recorder, dice) {
+    this.#device = device;
+    this.#recorder = recorder;
+    this.#dice = dice;
+  }
+
+  async keepConnected(count) {
+    while (this.#connections.length < count) {
+      const link = this.#device.openSocket();
+      // A request's place in `sent` is its JSON-RPC id, of which `initialize` has taken the first.
+      const connection = { number: ++this.#opened, sent: [undefined, undefined] };
+      connection.client = await this.#device.clock.until(MemoryClient.connect(link, undefined));
+      const write = link.peer.write.bind(link.peer);
+      link.peer.write = (bytes) => {
+        this.#onFrame(connection, bytes);
+        return write(bytes);
+      };
+      this.#connections.push(connection);
+    }
+  }
+
+  pick() {
+    return this.#dice.pick(...this.#connections);
+  }
+
+  /** `request.onEnd` is called with its reply, or with nothing once it is cancelled or its connection has dropped. */
+  send(request, connection = this.pick()) {
+    Object.assign(request, { connection: connection.number, sentMs: this.#recorder.stamp(), replies: [] });
+    this.requests.push(request);
+    connection.sent.push(request);
+    const call = connection.client.callTool(request.tool, request.args);
+    return () => {
+      if (!isWaiting(request)) return;
+      request.cancelledMs = this.#recorder.stamp();
+      call.cancel();
+      request.onEnd?.();
+    };
+  }
+
+  /** The last connection stays, so that somebody can ask what became of the calls. */
+  drop(connection) {
+    if (this.#connections.length > 1 && this.#connections.includes(connection)) this.#close(connection);
+  }
+
+  dropAll() {
+    for (const connection of this.#connections) this.#close(connection);
+  }
+
+  #close(connection) {
+    this.#connections = this.#connections.filter((other) => other !== connection);
+    connection.client.close();
+    for (const request of connection.sent.filter((sent) => sent && isWaiting(sent))) {
+      request.droppedMs = this.#recorder.stamp();
+      request.onEnd?.();
+    }
+  }
+
+  #onFrame(connection, bytes) {
+    if (bytes[0] !== TEXT_FRAME) return;
+    const { id, result, error } = JSON.parse(bytes.toString("utf8", bytes[1] === LONG_FRAME ? 4 : 2));
+    if (id === undefined) return;
+    const request = connection.sent[id];
+    const wasWaiting = isWaiting(request);
+    request.replies.push({ atMs: this.#recorder.stamp(), body: result?.structuredContent, error });
+    if (wasWaiting) request.onEnd?.(result?.structuredContent);
+  }
+}
+
+export function isWaiting({ replies, cancelledMs, droppedMs }) {
+  return replies.length === 0 && cancelledMs === undefined && droppedMs === undefined;
+}

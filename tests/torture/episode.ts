@@ -1,0 +1,177 @@
+import { startVirtualDevice } from "../../hosts/node/testing.js";
+import { VirtualClock } from "../../hosts/node/virtual-clock.js";
+import { memoryHttp } from "../stream/memory-http.js";
+import { drawBoard } from "./boards.js";
+import { drawCall, drawWeights } from "./calls.js";
+import { Clients } from "./clients.js";
+import { Dice } from "./dice.js";
+import { Recorder } from "./recorder.js";
+import { Saboteur } from "./saboteur.js";
+
+export const EPISODE_ACTIONS = 250;
+const CALM_ACTIONS = 10;
+/** A device that ends no call for this long has hung. The judge then finds the calls without an answer. */
+const PATIENCE_MS = 60_000;
+
+/** One board from power-on, through `EPISODE_ACTIONS` calls. The seed decides everything. */
+export async function runEpisode(seed) {
+  const dice = new Dice(seed);
+  const clock = new VirtualClock();
+  const clips = new Map();
+  let recorder;
+  const device = await startVirtualDevice({
+    board: drawBoard(dice),
+    clock,
+    seed,
+    randomBytes: (count) => dice.bytes(count),
+    http: memoryHttp(clock, (url) => clips.get(url.href)),
+    wire: (board) => void (recorder = new Recorder(board)),
+  });
+  return new Episode(device, recorder, dice, clips).run();
+}
+
+class Episode {
+  #device;
+  #recorder;
+  #dice;
+  #clips;
+  #clients;
+  #saboteur;
+  #weights;
+  #clientCount;
+  /** The calls whose end nobody has heard of, and somebody still may. */
+  #open = new Set();
+  #onClosed;
+  #counts = {};
+
+  constructor(device, recorder, dice, clips) {
+    this.#device = device;
+    this.#recorder = recorder;
+    this.#dice = dice;
+    this.#clips = clips;
+    this.#clients = new Clients(device, recorder, dice);
+    this.#saboteur = new Saboteur(device.board, device.clock, recorder, dice);
+    this.#weights = drawWeights(dice, device.board.profile);
+    this.#clientCount = 2 + dice.below(3);
+  }
+
+  async run() {
+    const dice = this.#dice;
+    const { clock } = this.#device;
+    const depth = dice.chance(0.05) ? 28 : dice.pick(1, 2, 3, 4, 6);
+    const faultShare = dice.pick(0.03, 0.1, 0.2, 0.4);
+    const statusShare = dice.pick(0.05, 0.2, 1);
+    this.#recorder.booting.set(this.#recorder.stamp(), false);
+    for (let left = EPISODE_ACTIONS; left > 0 && (await this.#openBelow(depth)); left--) {
+      await this.#clients.keepConnected(this.#clientCount);
+      if (left === CALM_ACTIONS) this.#saboteur.retire();
+      if (left > CALM_ACTIONS) await this.#meddle(faultShare, statusShare);
+      await clock.advance(dice.scale(0.01, dice.chance(0.03) ? 200 : 8));
+      this.#call();
+    }
+    await this.#openBelow(1);
+    // What was claimed last must hold for a while too.
+    await clock.advance(300);
+    const counts = { ...this.#saboteur.counts, ...this.#counts };
+    return { profile: this.#device.board.profile, requests: this.#clients.requests, record: this.#recorder, counts };
+  }
+
+  async #meddle(faultShare, statusShare) {
+    const dice = this.#dice;
+    const { board, clock } = this.#device;
+    if (dice.chance(faultShare)) this.#saboteur.strike();
+    if (dice.chance(statusShare)) {
+      const { dma_frames, dma_buffers, sample_rate_hz } = board.profile.audio;
+      const ringMs = (dma_frames * dma_buffers * 1000) / sample_rate_hz;
+      clock.after(dice.between(0, 3 * ringMs), () => this.#ask({ tool: "get_device_status", args: {} }));
+    }
+    if (dice.chance(0.015)) {
+      this.#count("button press");
+      board.buttons.press(dice.pick(...board.buttons.names), dice.scale(5, 80));
+    }
+    if (dice.chance(0.004)) await this.#restart(dice.chance(0.5));
+  }
+
+  async #restart(cutsPower) {
+    const [device, recorder] = [this.#device, this.#recorder];
+    await device.clock.advance(this.#dice.scale(0.01, 30));
+    this.#count(cutsPower ? "power cut" : "restart of the MCU");
+    recorder.booting.set(recorder.stamp(), true);
+    this.#open.clear();
+    this.#clients.dropAll();
+    await (cutsPower ? device.powerCycle() : device.restartMcu());
+    recorder.booting.set(recorder.stamp(), false);
+    await this.#clients.keepConnected(this.#clientCount);
+  }
+
+  #call() {
+    const dice = this.#dice;
+    const call = drawCall(dice, this.#device.board.profile, this.#weights, this.#clips);
+    const connection = this.#clients.pick();
+    const abandon = dice.weighted({ never: 92, cancellation: 7, disconnect: 1 });
+    if (abandon !== "never") this.#learnNextId(call, connection);
+    call.onEnd = (reply) => {
+      call.id = reply?.action_id ?? call.id;
+      const goesOn = !reply || reply.status === "accepted" || (reply.actual === "started" && !reply.error);
+      if (goesOn && call.id) this.#follow(call);
+      else this.#close(call);
+    };
+    this.#open.add(call);
+    const cancel = this.#clients.send(call, connection);
+    if (abandon === "never") return;
+    this.#device.clock.after(dice.scale(0.01, 150), () => {
+      if (call.replies.length > 0 || !this.#open.has(call)) return;
+      this.#count(abandon);
+      if (abandon === "cancellation") cancel();
+      else this.#clients.drop(connection);
+    });
+  }
+
+  /** An abandoned call has no reply to name its action. Ids count up, so a refusal just before it gives its id away. */
+  #learnNextId(call, connection) {
+    const onEnd = (reply) => (call.id = reply?.action_id.replace(/\d+$/, (count) => Number(count) + 1));
+    this.#clients.send({ tool: "get_device_status", args: { colour: "red" }, bad: true, onEnd }, connection);
+  }
+
+  /** Asks `get_action` until the call has ended, or the device has forgotten it. */
+  #follow(call) {
+    const dice = this.#dice;
+    const onEnd = (reply) => {
+      const isOver = reply && reply.status !== "accepted" && !/rate_limit|too_many/.test(reply.error?.code);
+      if (!isOver || dice.chance(0.1)) this.#follow(call);
+      else this.#close(call);
+    };
+    this.#device.clock.after(dice.scale(0.01, 20), () => {
+      const args = { action_id: call.id, wait: dice.chance(0.8) };
+      if (this.#open.has(call)) this.#ask({ tool: "get_action", args, about: call, onEnd });
+    });
+  }
+
+  #ask(request) {
+    if (this.#clients.pick()) this.#clients.send(request);
+  }
+
+  #close(call) {
+    this.#open.delete(call);
+    this.#onClosed?.();
+  }
+
+  /** False if the device hung. */
+  async #openBelow(count) {
+    const { clock } = this.#device;
+    while (this.#open.size >= count) {
+      let timer;
+      const closed = new Promise((resolve) => {
+        this.#onClosed = () => resolve(true);
+        timer = clock.after(PATIENCE_MS, () => resolve(false));
+      });
+      if (!(await clock.until(closed))) return false;
+      timer.cancel();
+    }
+    return true;
+  }
+
+  #count(name) {
+    this.#counts[name] = (this.#counts[name] ?? 0) + 1;
+  }
+}

@@ -1,0 +1,59 @@
+/** How long an action may take: the profile's `deadline_ms` beyond the most that its physics can need. */
+import { mayNeedSetUp } from "./audio.js";
+import { ROUNDING_MS, sum } from "./claims.js";
+import { PULSE_CYCLE_MS } from "./motion.js";
+
+/** The FIFO, a fade and the DAC's filter. */
+const TAIL_FRAMES = 256;
+/** From 0 dB to silence. */
+const RAMP_FRAMES = { es8388: 768, es8311: 1536, none: 0 };
+/** Charging a codec's reference, and waking an amplifier. */
+const SET_UP_MS = 130;
+const SELF_TEST_MS = 420;
+/** A download's progress is looked at this often. */
+const WATCH_MS = 250;
+const JAMMED_MS = 250;
+
+export function judgeDeadline(judge, claim) {
+  const { startMs, answered, call } = claim;
+  if (startMs === undefined) return;
+  const physicalMs = ({ set_relay: relayMs, set_servo: servoMs }[call.tool] ?? audioMs)(judge, claim);
+  const overMs = answered[0] - startMs - judge.profile.deadline_ms - physicalMs;
+  judge.require(overMs <= ROUNDING_MS, "deadline", claim, `it ended ${overMs} ms after its deadline`);
+}
+
+function relayMs({ profile }, { call }) {
+  const { operate_ms, contact } = profile.relays[call.args.name];
+  const slowestMs = Math.max(...Object.values(profile.relays).map((relay) => relay.operate_ms));
+  const waitMs = Math.max(slowestMs, ...profile.interlocks.map((group) => group.dead_time_ms));
+  return (call.args.on ? waitMs : 0) + operate_ms + (contact?.debounce_ms ?? 0);
+}
+
+function servoMs({ profile, record }, { call, startMs }) {
+  const { name, angle } = call.args;
+  const { feedback, min_angle_deg, max_angle_deg, speed_deg_per_s } = profile.servos[name];
+  const from = feedback ? record.anglesDuring(name, [startMs - 1, startMs + 1]) : [min_angle_deg, max_angle_deg];
+  const wayDeg = Math.max(...from.map((fromDeg) => Math.abs(angle - fromDeg))) + 1;
+  return PULSE_CYCLE_MS + (wayDeg * 1000) / speed_deg_per_s + JAMMED_MS;
+}
+
+function audioMs(judge, claim) {
+  const { profile, record } = judge;
+  const { audio, deadline_ms } = profile;
+  const { call, startMs, answered } = claim;
+  const { tool, sound } = call;
+  const msOf = (frames) => (frames * 1000) / audio.sample_rate_hz;
+  const ringFrames = audio.dma_frames * (audio.dma_buffers + 1);
+  const settleMs = msOf(Math.max(ringFrames, 3 * audio.dma_frames + RAMP_FRAMES[audio.codec]) + TAIL_FRAMES);
+  if (tool === "stop_audio") return settleMs;
+  const span = [startMs - ROUNDING_MS, answered[1]];
+  const baseMs = settleMs + (mayNeedSetUp(judge, claim) ? SET_UP_MS + 2 * settleMs : 0);
+  if (tool === "self_test") return baseMs + SELF_TEST_MS + 5 * settleMs + msOf(20 * audio.dma_frames);
+  if (!sound) return baseMs;
+  const playMs = baseMs + settleMs + msOf(sound.frames);
+  if (tool === "play_tone") return playMs;
+  // A download's deadline starts afresh for as long as frames leave, so each short stall adds its length.
+  const stalls = ["dma_stall", "dma_late_interrupt"].map((name) => record.faults[name]?.stretchesMs(span) ?? []);
+  const longestMs = deadline_ms + settleMs + 2 * WATCH_MS;
+  return playMs + sound.servedMs + 2 * WATCH_MS + sum(stalls[0].map((ms) => Math.min(ms, longestMs))) + sum(stalls[1]);
+}

@@ -1,0 +1,89 @@
+/**
+ * Compares what the device said with what the board did. It is given requests, replies and the physical record, and
+ * imports nothing of the firmware: its figures come from the board's profile, the models and the manual.
+ */
+import { judgeAudio, judgeAudioStatus } from "./audio.js";
+import { actionsOf } from "./claims.js";
+import { judgeEndings, judgeOrder, judgeRejections, judgeWaiting } from "./conduct.js";
+import { judgeDeadline } from "./deadlines.js";
+import { judgeInterlocks, judgeMotionStatus, judgeRelay, judgeServo } from "./motion.js";
+import { judgeRefusal } from "./refusals.js";
+
+export class Judge {
+  /** `{ rule, message, span }` */
+  findings = [];
+  /** The calls whose claim was true at its evidence and no longer at the reply, by what came between. */
+  overtaken = { fault: new Set(), action: new Set() };
+  profile;
+  record;
+  requests;
+  calls;
+
+  constructor(episode) {
+    Object.assign(this, episode, { calls: actionsOf(episode) });
+    for (const claim of this.calls.flatMap((call) => call.claims)) this.#judgeClaim(claim);
+    for (const call of this.requests.filter(({ tool }) => tool === "get_device_status")) {
+      const [{ atMs, body } = {}] = call.replies;
+      if (!body?.board) continue;
+      const claim = { call, answered: [atMs, atMs], evidence: [] };
+      judgeAudioStatus(this, claim, body);
+      judgeMotionStatus(this, claim, body);
+    }
+    for (const rule of [judgeEndings, judgeOrder, judgeWaiting, judgeRejections, judgeInterlocks]) rule(this);
+    this.findings.sort((one, other) => one.span[1] - other.span[1]);
+  }
+
+  /** Notes a breach of `rule`, by a claim or at a time, unless `holds`. */
+  require(holds, rule, subject, message) {
+    if (holds) return;
+    const { call, answered } = subject;
+    const span = call ? [call.sentMs, answered[1]] : [subject, subject];
+    this.findings.push({ rule, span, message: call ? `${nameOf(call)}: ${message}` : message });
+  }
+
+  /** The span of a claim's first or, with -1, last evidence of that kind. */
+  evidenceSpan(claim, kind, index = 0) {
+    return claim.evidence.filter((piece) => piece.kind === kind).at(index)?.span;
+  }
+
+  /** The first call after this one that passes `test`. */
+  callAfter(call, test) {
+    return this.calls.find((other) => other.sentMs > call.sentMs && test(other));
+  }
+
+  /** When the firmware that runs at that time is next cut off. */
+  restartAfter(ms) {
+    return this.record.booting.changes([ms, Infinity]).find(({ value }) => value)?.atMs ?? Infinity;
+  }
+
+  #judgeClaim(claim) {
+    const { call, status, error } = claim;
+    if (call.bad) return this.require(status === "rejected", "untouched", claim, "bad arguments were taken");
+    judgeRefusal(this, claim);
+    if (status === "rejected") return;
+    judgeDeadline(this, claim);
+    const kinds = this.#evidenceKinds(call);
+    const hasSensor = call.resource === "audio" || kinds.length > 1;
+    if (!hasSensor) this.require(claim.actual === null, "actual", claim, "there is no sensor to read it from");
+    if (!error) {
+      const missing = kinds.find((kind) => !this.evidenceSpan(claim, kind));
+      this.require(status === (hasSensor ? "confirmed" : "unverified"), "evidence", claim, `it cannot be ${status}`);
+      if (missing) return this.require(false, "evidence", claim, `${status} without ${missing}`);
+    }
+    (({ set_relay: judgeRelay, set_servo: judgeServo })[call.tool] ?? judgeAudio)(this, claim);
+  }
+
+  #evidenceKinds({ tool, args: { name } }) {
+    const { audio, relays, servos } = this.profile;
+    if (tool === "set_relay") return relays[name].contact ? ["pad_level", "contact_feedback"] : ["pad_level"];
+    if (tool === "set_servo") return servos[name].feedback ? ["pwm_readback", "position_feedback"] : ["pwm_readback"];
+    const kinds = ["dma_drain"];
+    if (audio.codec !== "none" && /^se/.test(tool)) kinds.push("register_readback");
+    if (audio.microphone && tool === "self_test") kinds.push("microphone");
+    return kinds;
+  }
+}
+
+function nameOf({ tool, args, sentMs }) {
+  return `${tool} ${JSON.stringify(args)} of ${sentMs.toFixed(2)} ms`;
+}
