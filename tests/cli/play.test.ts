@@ -1,0 +1,74 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseEndpoint } from "../../hosts/node/cli/endpoint.js";
+import { serveFile } from "../../hosts/node/cli/file-server.js";
+import { startTarget } from "../support/target.js";
+import { run, start, until } from "./command.js";
+
+const RATE = 48_000;
+const folder = mkdtempSync(join(tmpdir(), "readback-play-"));
+let target;
+beforeAll(async () => (target = await startTarget()));
+afterAll(async () => {
+  rmSync(folder, { recursive: true });
+  await target.stop();
+});
+
+function save(name, bytes) {
+  writeFileSync(join(folder, name), bytes);
+  return join(folder, name);
+}
+
+/** A 16-bit mono square wave, so that no frame is silent. */
+function clip(name, seconds) {
+  const samples = Int16Array.from({ length: RATE * seconds }, (_, frame) => (frame & 64 ? 16_000 : -16_000));
+  const header = Buffer.from("RIFF____WAVEfmt ____________________data____");
+  [16, 0x1_0001, RATE, RATE * 2, 0x10_0002].forEach((field, index) => header.writeUInt32LE(field, 16 + 4 * index));
+  header.writeUInt32LE(36 + samples.byteLength, 4);
+  header.writeUInt32LE(samples.byteLength, 40);
+  return save(name, Buffer.concat([header, Buffer.from(samples.buffer)]));
+}
+
+const framesHeard = async () => (await target.benchClient.recording()).filter((sample) => sample !== 0).length / 2;
+
+test("the whole file has left the speaker when the command ends", async () => {
+  await target.benchClient.clearRecording();
+  const { code, stdout } = await run(["play", target.http, clip("door bell #1 ü.wav", 0.5)]);
+  expect(stdout).toMatch(/^Confirmed/);
+  expect(code).toBe(0);
+  expect(await framesHeard()).toBe(RATE / 2);
+});
+
+test("Ctrl-C stops the sound", async () => {
+  await target.benchClient.clearRecording();
+  const { child, ended } = start(["play", target.ws, clip("long.wav", 60)]);
+  await until(framesHeard);
+  child.kill("SIGINT");
+  expect((await ended).code).toBe(130);
+  const { stdout } = await run(["call", target.ws, "get_device_status", "--json"]);
+  expect(JSON.parse(stdout).playback.state).toBe("idle");
+});
+
+test("a file that is not audio fails with the device's reason", async () => {
+  const { code, stdout, stderr } = await run(["play", target.http, save("notes.wav", "not audio at all"), "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject({ status: "failed" });
+  expect({ code, stderr }).toEqual({ code: 1, stderr: "" });
+});
+
+test.each([
+  [join(folder, "missing.wav"), "cannot be read"],
+  [folder, "is a folder"],
+  ["http://music.example/a.mp3", "play_audio"],
+])("a path that is no file is bad usage (%#)", async (file, advice) => {
+  expect(await run(["play", target.http, file])).toMatchObject({ code: 2, stderr: expect.stringContaining(advice) });
+});
+
+test("only the one file is served, on the address that faces the device, until the end", async () => {
+  const served = await serveFile(save("one.wav", "one"), parseEndpoint(target.http));
+  expect(served.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[\da-f-]{36}$/);
+  expect(await (await fetch(served.url)).text()).toBe("one");
+  for (const path of ["/", "/one.wav"]) expect((await fetch(new URL(path, served.url))).status).toBe(404);
+  served.close();
+  await expect(fetch(served.url)).rejects.toThrow("fetch failed");
+});

@@ -1,0 +1,75 @@
+/* `bench stream|memcpy|speex < FILE`: writes the file at 48 kHz, and to stderr each run's CPU ns a frame. */
+#include <speex/speex_resampler.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "stream.h"
+
+#define OUTPUT_HZ 48000
+#define CALL_FRAMES 256
+/* Its filter is then as long as ours: 48 taps. */
+#define SPEEX_QUALITY 3
+#define RUNS 31
+#define WAV_HEADER_BYTES 44
+
+static uint8_t file[1 << 23];
+static int16_t out[1 << 22];
+
+static size_t by_stream(size_t bytes) {
+  static rb_stream stream;
+  rb_stream_start(&stream, OUTPUT_HZ);
+  size_t at = 0, frames = 0;
+  while (!stream.ended) {
+    size_t made = rb_stream_read(&stream, out + 2 * frames, CALL_FRAMES);
+    size_t piece = bytes - at < RB_WRITE_BYTES ? bytes - at : RB_WRITE_BYTES;
+    frames += made;
+    if (made == CALL_FRAMES) continue;
+    if (piece == 0) rb_stream_end_input(&stream);
+    else if (rb_stream_write(&stream, file + at, piece)) at += piece;
+  }
+  return frames;
+}
+
+/* These two take 16-bit stereo with a plain header. */
+static size_t by_memcpy(size_t bytes) {
+  static void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+  size_t frames = 0;
+  for (; WAV_HEADER_BYTES + 4 * (frames + CALL_FRAMES) <= bytes; frames += CALL_FRAMES) {
+    copy(out + 2 * frames, file + WAV_HEADER_BYTES + 4 * frames, 4 * CALL_FRAMES);
+  }
+  return frames;
+}
+
+static size_t by_speex(size_t bytes) {
+  uint32_t rate_hz = rb_unsigned(file + 24, 4, false);
+  SpeexResamplerState *speex = speex_resampler_init(2, rate_hz, OUTPUT_HZ, SPEEX_QUALITY, NULL);
+  size_t frames = 0;
+  for (size_t at = WAV_HEADER_BYTES; at + 4 <= bytes;) {
+    spx_uint32_t taken = (bytes - at) / 4, made = CALL_FRAMES;
+    speex_resampler_process_interleaved_int(speex, (const int16_t *)(file + at), &taken, out + 2 * frames, &made);
+    at += 4 * taken;
+    frames += made;
+  }
+  speex_resampler_destroy(speex);
+  return frames;
+}
+
+static double cpu_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec * 1e9 + now.tv_nsec;
+}
+
+int main(int count, char **arguments) {
+  if (count < 2) return 2;
+  const char *way = arguments[1];
+  size_t bytes = fread(file, 1, sizeof file, stdin), frames = 0;
+  for (int run = 0; run < RUNS; run++) {
+    double start_ns = cpu_ns();
+    if (strcmp(way, "stream") == 0) frames = by_stream(bytes);
+    else frames = strcmp(way, "memcpy") == 0 ? by_memcpy(bytes) : by_speex(bytes);
+    fprintf(stderr, "%f ", (cpu_ns() - start_ns) / frames);
+  }
+  return fwrite(out, 4, frames, stdout) != frames;
+}

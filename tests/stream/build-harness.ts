@@ -1,0 +1,27 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { packageRoot } from "../../hosts/node/package-root.js";
+
+/** Compiles tests/stream/NAME.c with the stream's C into build/stream, and returns the program's path. */
+export function buildHarness(name, compiler, flags) {
+  const native = join(packageRoot, "drivers/stream/native");
+  const sources = ["stream", "wav", "samples", "mp3", "resampler"].map((file) => join(native, `${file}.c`));
+  const program = join(packageRoot, "build/stream", name);
+  mkdirSync(join(program, ".."), { recursive: true });
+  const harness = join(packageRoot, `tests/stream/${name}.c`);
+  execFileSync(compiler, [
+    "-Wall",
+    "-Wextra",
+    "-Werror",
+    "-I",
+    native,
+    harness,
+    ...sources,
+    ...flags,
+    "-lm",
+    "-o",
+    program,
+  ]);
+  return program;
+}

@@ -1,0 +1,36 @@
+import { Phase, Reading } from "../../drivers/audio/core.js";
+import { Pumped, WRITE_BYTES } from "../../drivers/stream/decoder.js";
+import { loadAddon } from "../../hosts/node/addon.js";
+
+const BUFFER_FRAMES = 1000;
+const BUFFER_BYTES = 4 * BUFFER_FRAMES;
+
+/** Takes a file through the C, in pieces of `pieceBytes` in turn, as far as the DMA buffers. */
+export function decode(file, { outputHz = 48000, pieceBytes = [WRITE_BYTES] } = {}) {
+  const { AudioCore, Decoder } = loadAddon();
+  const core = new AudioCore(outputHz, BUFFER_FRAMES, 2);
+  const decoder = new Decoder(core, false);
+  const ring = new Uint8Array(2 * BUFFER_BYTES);
+  const sent = [];
+  let offset = 0;
+  let pieces = 0;
+  let pumped;
+  while (core.read(Reading.phase) !== Phase.finished) {
+    if (pumped !== Pumped.ended) pumped = decoder.pump(core);
+    if (pumped === Pumped.wantsBytes) {
+      if (offset >= file.length) decoder.endInput();
+      else decoder.write(file.subarray(offset, (offset += pieceBytes[pieces++ % pieceBytes.length])));
+    } else if (pumped !== Pumped.more) {
+      const index = sent.length % 2;
+      core.sent(index, ring);
+      sent.push(ring.slice(BUFFER_BYTES * index, BUFFER_BYTES * (index + 1)));
+    }
+  }
+  const result = {
+    samples: new Int16Array(new Uint8Array(Buffer.concat(sent)).buffer, 0, 2 * core.read(Reading.playedFrames)),
+    durationMs: decoder.durationMs(),
+    problem: decoder.problemCode() && `${decoder.problemCode()}: ${decoder.problemMessage()}`,
+  };
+  decoder.close();
+  return result;
+}
