@@ -20,11 +20,6 @@ static call call_of(napi_env env, napi_callback_info info) {
   return made;
 }
 
-static napi_value refuse(napi_env env, const char *message) {
-  napi_throw_range_error(env, NULL, message);
-  return NULL;
-}
-
 rb_audio *rb_napi_core(napi_env env, napi_value object) {
   void *audio = NULL;
   bool is_core = false;

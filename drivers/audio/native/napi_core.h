@@ -6,6 +6,11 @@
 
 #include "audio_core.h"
 
+static inline napi_value refuse(napi_env env, const char *message) {
+  napi_throw_range_error(env, NULL, message);
+  return NULL;
+}
+
 /* The core of an AudioCore object. For anything else it throws and returns NULL. */
 rb_audio *rb_napi_core(napi_env env, napi_value object);
 

@@ -18,11 +18,6 @@ static call call_of(napi_env env, napi_callback_info info) {
   return made;
 }
 
-static napi_value refuse(napi_env env, const char *message) {
-  napi_throw_range_error(env, NULL, message);
-  return NULL;
-}
-
 static void destroy(napi_env env, void *stream, void *hint) {
   (void)env, (void)hint;
   free(stream);
