@@ -6,6 +6,7 @@ import type { Clock } from "./drivers/clock.js";
 import type { DriverContext } from "./drivers/context.js";
 import { DeviceStatus } from "./drivers/device-status.js";
 import { messageOf, type Log } from "./drivers/errors.js";
+import { hexOf } from "./drivers/hex.js";
 import type { IO } from "./drivers/io.js";
 import { Buttons } from "./drivers/motion/buttons.js";
 import { Motion } from "./drivers/motion/motion.js";
@@ -63,7 +64,7 @@ export interface Firmware {
 export async function startFirmware(host: Host): Promise<Firmware> {
   const { profile, clock, io, settings, log, access, randomBytes, sha1Base64, hasRoom } = host;
   const startedAtMs = clock.nowMs();
-  const bootId = Array.from(randomBytes(BOOT_ID_BYTES), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const bootId = hexOf(randomBytes(BOOT_ID_BYTES));
   const actions = new Actions(clock, profile.deadline_ms, bootId, hasRoom);
   const status = new DeviceStatus();
   const toolbox = new Toolbox(actions, status, log);
@@ -119,8 +120,7 @@ async function startAudio(host: Host, context: DriverContext, toolbox: Toolbox):
   const { profile, settings } = host;
   if (!profile.audio) return undefined;
   try {
-    const volume = settings.volume ?? profile.audio.default_volume;
-    const audio = await Audio.start(context, host.I2S, { volume, muted: settings.muted });
+    const audio = await Audio.start(context, host.I2S, { volume: settings.volume, muted: settings.muted });
     audio.confirmed.add((sound) => settings.remember(sound));
     const tools = [
       setVolume(audio),

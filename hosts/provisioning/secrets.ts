@@ -1,3 +1,4 @@
+import { hexOf } from "../../drivers/hex.js";
 import { crc32 } from "../../drivers/settings/crc32.js";
 import type { Settings } from "../../drivers/settings/settings.js";
 
@@ -46,7 +47,7 @@ export function establishSecrets(
   const badToken = built.token ? tokenProblem(built.token) : undefined;
   const token =
     [built.token, settings.secrets.token].find((candidate) => candidate && !tokenProblem(candidate)) ??
-    Array.from(randomBytes(TOKEN_BYTES), (byte) => byte.toString(16).padStart(2, "0")).join("");
+    hexOf(randomBytes(TOKEN_BYTES));
 
   const checksum = crc32(new TextEncoder().encode(JSON.stringify([ssid, password])));
   const isNewWifi = ssid && !badWifi && checksum !== settings.secrets.built;

@@ -1,3 +1,4 @@
+import { hexOf } from "../../drivers/hex.js";
 import { Client } from "../protocol/exchange.js";
 import { INITIALIZE_REVISIONS } from "../protocol/revisions.js";
 import type { McpServer } from "../protocol/server.js";
@@ -22,8 +23,7 @@ export class HttpSessions {
   }
 
   newId(revision: string): string {
-    const digits = Array.from(this.#randomBytes(RANDOM_BYTES), (byte) => byte.toString(16).padStart(2, "0"));
-    return `${digits.join("")}-${revision}`;
+    return `${hexOf(this.#randomBytes(RANDOM_BYTES))}-${revision}`;
   }
 
   /** Undefined if no device of this kind could have issued the id. */
