@@ -29,3 +29,12 @@ export function guarded(log: Log, callback: () => unknown): void {
 function logEscape(log: Log, thrown: unknown): void {
   log(`internal error: ${messageOf(thrown)}`);
 }
+
+/** For a reading that may fail where nobody waits for the cause. The status reports it as a warning. */
+export function orNull<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
+}

@@ -2,6 +2,7 @@ import type { Action, Change } from "../action/change.js";
 import type { Json } from "../action/outcome.js";
 import type { Level } from "../codecs/codec.js";
 import type { DriverContext } from "../context.js";
+import { orNull } from "../errors.js";
 import { Listeners } from "../listeners.js";
 import { AUDIO, type SignalPath } from "./signal-path.js";
 
@@ -50,12 +51,7 @@ export class Levels {
 
   status(key: keyof Level): Json {
     const target = this.#asked[key];
-    let actual = null;
-    try {
-      actual = this.path.read()?.[key] ?? null;
-    } catch {
-      // The status's warnings give the cause.
-    }
+    const actual = orNull(() => this.path.read())?.[key] ?? null;
     return { target, actual, settled: actual === target && this.path.output.drained };
   }
 
@@ -92,7 +88,7 @@ class LevelChange<Key extends keyof Level> implements Change<Level[Key]> {
   }
 
   get evidence(): Change["evidence"] {
-    return this.#levels.path.chip ? ["register_readback", "dma_drain"] : ["dma_drain"];
+    return this.#levels.path.evidence;
   }
 
   run(action: Action): Promise<void> {

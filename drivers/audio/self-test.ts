@@ -35,9 +35,8 @@ export class SelfTest implements Change<string> {
   }
 
   get evidence(): Change["evidence"] {
-    const { chip, output } = this.#path;
-    const kinds: Change["evidence"] = chip ? ["register_readback", "dma_drain"] : ["dma_drain"];
-    return output.audio.microphone ? [...kinds, "microphone"] : kinds;
+    const { evidence, output } = this.#path;
+    return output.audio.microphone ? [...evidence, "microphone"] : evidence;
   }
 
   get durationMs(): number {

@@ -1,4 +1,4 @@
-import type { Action } from "../action/change.js";
+import type { Action, Change } from "../action/change.js";
 import { ActionError } from "../action/outcome.js";
 import { SILENCE, SILENT_STEPS, type Codec, type Level } from "../codecs/codec.js";
 import { ES8311 } from "../codecs/es8311.js";
@@ -36,6 +36,11 @@ export class SignalPath {
     this.amplifier = audio.amplifier && new Amplifier(context, audio.amplifier);
     if (audio.codec !== "none") this.chip = new (audio.codec === "es8388" ? ES8388 : ES8311)(context, audio);
     this.#codec = this.chip ?? new SoftwareGain(output, context.clock);
+  }
+
+  /** What shows that a level has reached the output. */
+  get evidence(): Change["evidence"] {
+    return this.chip ? ["register_readback", "dma_drain"] : ["dma_drain"];
   }
 
   /** The longest that a change of level takes, for a ramp of so many steps. */

@@ -1,7 +1,7 @@
 import type { DriverContext } from "../context.js";
+import { orNull } from "../errors.js";
 import type { ButtonProfile } from "../profile/profile.js";
 import { DebouncedInput } from "./debounced-input.js";
-import { orNull } from "./pin.js";
 
 /** The volume buttons. An edge only takes note; the debounced press asks for one step. */
 export class Buttons {

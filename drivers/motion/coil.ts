@@ -1,8 +1,9 @@
 import type { Clock } from "../clock.js";
 import type { DriverContext } from "../context.js";
+import { orNull } from "../errors.js";
 import type { Digital, Level } from "../io.js";
 import type { RelayProfile } from "../profile/profile.js";
-import { DeadPin, openPin, orNull } from "./pin.js";
+import { DeadPin, openPin } from "./pin.js";
 
 /** The output that drives a relay's coil. It is at its safe level from the instant that it is opened. */
 export class Coil {

@@ -1,7 +1,8 @@
 import type { Clock, Timer } from "../clock.js";
 import type { DriverContext } from "../context.js";
+import { orNull } from "../errors.js";
 import type { Digital, Level } from "../io.js";
-import { openPin, orNull } from "./pin.js";
+import { openPin } from "./pin.js";
 
 /** An input that has not come to rest for this long is no longer bouncing: it is broken. */
 const CHATTER_MS = 250;

@@ -30,12 +30,3 @@ export function openPin<Pin>(what: string, pin: number, open: () => Pin): Pin | 
     return new DeadPin(`pin ${pin}, ${what}, could not be opened`, cause);
   }
 }
-
-/** For a reading that may fail where nobody waits for the cause. The status reports it as a warning. */
-export function orNull<T>(read: () => T): T | null {
-  try {
-    return read();
-  } catch {
-    return null;
-  }
-}

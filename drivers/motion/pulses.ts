@@ -1,9 +1,10 @@
 import type { Action } from "../action/change.js";
 import type { Clock } from "../clock.js";
 import type { DriverContext } from "../context.js";
+import { orNull } from "../errors.js";
 import type { PWM } from "../io.js";
 import type { ServoProfile } from "../profile/profile.js";
-import { DeadPin, openPin, orNull } from "./pin.js";
+import { DeadPin, openPin } from "./pin.js";
 
 export const CYCLE_MS = 20;
 const POLL_MS = 2;

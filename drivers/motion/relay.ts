@@ -1,12 +1,12 @@
 import type { Action, Change } from "../action/change.js";
 import { ActionError, type Json } from "../action/outcome.js";
 import type { DriverContext } from "../context.js";
+import { orNull } from "../errors.js";
 import type { RelayProfile } from "../profile/profile.js";
 import { Coil } from "./coil.js";
 import { DebouncedInput } from "./debounced-input.js";
 import { Interlock, type Interlocked } from "./interlock.js";
 import { OffTimer } from "./off-timer.js";
-import { orNull } from "./pin.js";
 import { switching } from "./switching.js";
 
 const POLL_MS = 1;

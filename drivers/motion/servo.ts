@@ -2,9 +2,9 @@ import type { Action } from "../action/change.js";
 import { ActionError, type Json } from "../action/outcome.js";
 import type { Timer } from "../clock.js";
 import type { DriverContext } from "../context.js";
+import { orNull } from "../errors.js";
 import type { ServoProfile } from "../profile/profile.js";
 import { HornSensor } from "./horn-sensor.js";
-import { orNull } from "./pin.js";
 import { CYCLE_MS, Pulses } from "./pulses.js";
 import { RestDetector } from "./rest-detector.js";
 
