@@ -19,7 +19,9 @@
         "mcp/scanner/native/framing.c",
         "mcp/scanner/native/json_screen.c",
         "mcp/scanner/native/napi_scanner.c",
-        "mcp/scanner/native/unmask.c"
+        "mcp/scanner/native/unmask.c",
+        "drivers/journal/native/napi_records.c",
+        "drivers/journal/native/records.c"
       ],
       "include_dirs": ["drivers/audio/native"],
       "defines": ["NAPI_VERSION=8"],

@@ -19,6 +19,7 @@ export interface AudioNeeds extends StreamHost {
 
 export const audioKind: Kind<AudioValues, AudioNeeds> = {
   title: "Audio",
+  part: "audio",
   keys,
   check,
   fillIn,

@@ -15,6 +15,8 @@ import type { ReadingName } from "./readings.js";
 export interface Kind<Values = object, Needs = unknown> {
   /** Opens the warning "… could not start". */
   readonly title: string;
+  /** For a kind whose parts have no names: what a token's list of parts calls all of it. */
+  readonly part?: string;
   /** Its keys at the top of a profile. A function, so that they take heap only during a check. */
   keys(): Keys;
   /** The rules between fields, which a schema cannot state. */

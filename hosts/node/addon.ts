@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { AudioCoreClass } from "../../drivers/audio/core.js";
 import type { LimitTableClass } from "../../drivers/io/limit-table.js";
 import type { DecoderClass } from "../../drivers/audio/stream/decoder.js";
+import type { Records } from "../../drivers/journal/records.js";
 import type { Scanner } from "../../mcp/scanner/scanner.js";
 import { packageRoot } from "./package-root.js";
 
@@ -13,6 +14,7 @@ export interface Addon {
   readonly AudioCore: AudioCoreClass;
   readonly Decoder: DecoderClass;
   readonly LimitTable: LimitTableClass;
+  readonly records: Records;
   readonly scanner: Omit<Scanner, "borrow" | "giveBack" | "utf8BytesOf">;
 }
 

@@ -102,5 +102,6 @@ NAPI_MODULE_INIT() {
   rb_napi_export_stream(env, exports);
   rb_napi_export_limits(env, exports);
   rb_napi_export_scanner(env, exports);
+  rb_napi_export_records(env, exports);
   return exports;
 }

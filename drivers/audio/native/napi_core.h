@@ -20,6 +20,9 @@ void rb_napi_export_stream(napi_env env, napi_value exports);
 /* Adds the table of time limits. */
 void rb_napi_export_limits(napi_env env, napi_value exports);
 
+/* Adds the journal's records. */
+void rb_napi_export_records(napi_env env, napi_value exports);
+
 /* Adds the scanner of messages. */
 void rb_napi_export_scanner(napi_env env, napi_value exports);
 
