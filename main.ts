@@ -11,7 +11,6 @@ import { hexOf } from "./drivers/core/hex.js";
 import type { Driver } from "./drivers/core/kind.js";
 import type { Cost } from "./drivers/core/limits.js";
 import { Memory } from "./drivers/core/memory.js";
-import type { Value } from "./drivers/core/outcome.js";
 import { Outputs } from "./drivers/core/outputs.js";
 import { Readings } from "./drivers/core/readings.js";
 import { shareOutHeap } from "./drivers/core/share-out-heap.js";
@@ -19,8 +18,12 @@ import { warnForGood } from "./drivers/core/warn-for-good.js";
 import { Expanders } from "./drivers/io/expanders.js";
 import type { IO } from "./drivers/io/io.js";
 import { raisePowerPins } from "./drivers/io/power-pins.js";
+import { Journal, type JournalHost } from "./drivers/journal/journal.js";
+import { Ring } from "./drivers/journal/rings.js";
 import { KINDS, type KindNeeds } from "./drivers/kinds.js";
 import type { Profile } from "./drivers/profile.js";
+import { TokenRoutes } from "./mcp/admin/token-routes.js";
+import { Tokens } from "./mcp/admin/tokens.js";
 import { McpServer } from "./mcp/protocol/server.js";
 import { Tasks } from "./mcp/protocol/tasks.js";
 import type { Scanner } from "./mcp/scanner/scanner.js";
@@ -33,13 +36,14 @@ import { serveReadings } from "./mcp/tools/readings.js";
 import { Toolbox } from "./mcp/tools/toolbox.js";
 import type { Access } from "./mcp/transport/access.js";
 import { Endpoint } from "./mcp/transport/endpoint.js";
+import type { HttpRequest } from "./mcp/transport/http-conversation.js";
 import type { Socket } from "./mcp/transport/socket.js";
 
 export const VERSION = "0.1.0";
 
 const BOOT_ID_BYTES = 4;
 
-export interface Host extends KindNeeds {
+export interface Host extends KindNeeds, JournalHost {
   readonly profile: Profile;
   readonly clock: Clock;
   readonly io: IO;
@@ -57,6 +61,9 @@ export interface Host extends KindNeeds {
   readonly keepsToolList?: boolean;
   readonly randomBytes: (count: number) => Uint8Array;
   readonly sha1Base64: (text: string) => string;
+  readonly sha256Base64: (text: string) => string;
+  /** Why this run began, such as "power_on", and what a crash before it recorded. */
+  readonly start: { readonly cause: string; readonly crash?: string };
 }
 
 export interface Firmware {
@@ -75,30 +82,40 @@ export interface Firmware {
 export async function startFirmware(host: Host): Promise<Firmware> {
   const { profile, clock, io, settings, log, access, randomBytes, sha1Base64, scanner, hasRoom } =
     host;
-  const startedAtMs = clock.nowMs();
-  const bootId = hexOf(randomBytes(BOOT_ID_BYTES));
+  const { sha256Base64 } = host;
   const memory = new Memory(scanner.utf8BytesOf);
-  const actions = new Actions(clock, profile.deadline_ms, bootId, memory, hasRoom);
+  const journal = new Journal(host, hexOf(randomBytes(BOOT_ID_BYTES)), clock, memory);
+  const actions = new Actions(journal, profile.deadline_ms, memory, hasRoom);
+  const tokens = new Tokens({
+    storage: settings.storage,
+    clock,
+    memory,
+    randomBytes,
+    sha256Base64,
+  });
   const status = new DeviceStatus();
   const drivers: Driver[] = [];
-  const services = { clock, actions, outputs: new Outputs(), status, log };
-  const tools = new Toolbox(services, drivers);
+  const services = { clock, actions, journal, outputs: new Outputs(), status, log };
+  const tools = new Toolbox(services, drivers, sha256Base64);
   const expanders = new Expanders(io, profile.i2c);
   const context = { ...services, profile, io, expanders, readings: new Readings(), tools };
 
   let endpoint: Endpoint | undefined;
   status.add("board", () => profile.name);
   status.add("firmware", () => VERSION);
-  status.add("uptime_ms", () => Math.round(clock.nowMs() - startedAtMs));
+  status.add("uptime_ms", () => journal.uptimeMs);
   status.add("connections", () => endpoint?.connections ?? 0);
-  status.warn(() => settings.warning());
+  status.warn(() =>
+    [settings.warning(), tokens.warning(), journal.warning()].filter((line) => line !== undefined),
+  );
   actions.ended.add((ended) => {
-    log(logLine(ended));
+    log(logLine(ended, journal));
     if (ended.outcome.envelope.status !== "rejected") status.changed.notify();
   });
 
   const powerPins = raisePowerPins(context);
   for (const kind of KINDS) {
+    tools.owner = status.owner = kind.part ?? "";
     try {
       const driver = kind.start(context, host, drivers);
       if (driver) drivers.push(driver);
@@ -106,9 +123,15 @@ export async function startFirmware(host: Host): Promise<Firmware> {
       warnForGood(context, `${kind.title} could not start`, thrown);
     }
   }
+  status.owner = undefined;
   serveReadings(context);
+  // After the kinds, so that no output floats while the flash is written.
+  actions.history.endInterrupted();
+  journal.note(Ring.actions, { type: "start", ...host.start, firmware: VERSION });
   for (const driver of drivers) if (driver.setUp) await driver.setUp();
   const driversTools = [...tools.list];
+  tools.owner = undefined;
+  status.owner = "";
   for (const extension of host.extensions) {
     try {
       drivers.push(await startExtension(extension, context, settings.values));
@@ -118,12 +141,12 @@ export async function startFirmware(host: Host): Promise<Firmware> {
   }
   // A maker's description may depend on state, so it is asked for at each listing.
   const makersTools = tools.list.filter((tool) => !driversTools.includes(tool));
-  tools.addStops();
+  tools.addCommon();
 
   const server = new McpServer({
     info: { name: profile.name, title: `${profile.name} (Readback)`, version: VERSION },
-    instructions: () => instructionsFor(profile, drivers),
-    tasks: new Tasks(new ActionTasks(actions), clock),
+    instructions: (grant) => instructionsFor(profile, drivers, grant),
+    tasks: new Tasks(new ActionTasks(actions), clock, host.timeOfDayMs),
     scanner,
     memory,
     tools: tools.list,
@@ -137,6 +160,16 @@ export async function startFirmware(host: Host): Promise<Firmware> {
     server,
     clock,
     access,
+    tokens,
+    admin: {
+      tokens: new TokenRoutes(tokens, {
+        actions,
+        access,
+        parts: () => tools.parts,
+        disconnect: (grant, request) => endpoint?.disconnect(grant, request),
+      }),
+    },
+    onRefused: noteRefusal.bind(undefined, journal),
     log,
     randomBytes,
     sha1Base64,
@@ -157,20 +190,27 @@ export async function startFirmware(host: Host): Promise<Firmware> {
       expanders.close();
       for (const pin of powerPins) pin.close();
       endpoint.close();
+      journal.close();
       settings.flush();
       settings.close();
     },
   };
 }
 
-/** Without the error's message, which may repeat what a client sent. */
-function logLine({ tool, outcome: { envelope } }: EndedAction): string {
-  const { action_id, target, status, error, actual, elapsed_ms } = envelope;
-  const outcome = error ? `${status} (${error.code})` : status;
-  return `${action_id} ${tool} ${shown(target)}: ${outcome}, actual ${shown(actual)}, ${elapsed_ms} ms`;
+function noteRefusal(journal: Journal, request: HttpRequest, http_status: number): void {
+  const { remoteAddress: address, grant } = request;
+  if (journal.admits("refusals", address))
+    journal.note(
+      Ring.refusals,
+      { type: "access_refused", address, http_status },
+      { caller: grant?.name },
+    );
 }
 
-/** Text is quoted, so that it cannot end the line. */
-function shown(value: Value | null): Value | null {
-  return typeof value === "string" ? JSON.stringify(value) : value;
+/** Without the error's message, which may repeat what a client sent. */
+function logLine({ tool, outcome: { envelope } }: EndedAction, { cells }: Journal): string {
+  const { action_id, target, status, error, actual, elapsed_ms } = envelope;
+  const outcome = error ? `${status} (${error.code})` : status;
+  // As JSON, so that text cannot end the line.
+  return `${action_id} ${tool} ${cells(target)}: ${outcome}, actual ${cells(actual)}, ${elapsed_ms} ms`;
 }

@@ -49,6 +49,14 @@ export function boardKeys() {
       60_000,
       500,
     ),
+    time_server: {
+      ...withDefault(
+        text("The SNTP server that dates the journal. Empty for none."),
+        "pool.ntp.org",
+      ),
+      pattern: "^[A-Za-z0-9.-]{0,63}$",
+      patternErrorMessage: "a host name or an IPv4 address, with no scheme and no port",
+    },
     flash_mb: withDefault(
       choice(
         "The flash's size. From 8 it has two slots for images. An image for more than there is does not start.",

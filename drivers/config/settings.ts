@@ -1,10 +1,13 @@
 import type { Clock, Timer } from "../core/clock.js";
 import type { Storage } from "../io/io.js";
+import { SealedKey } from "./sealed-key.js";
 import { StoredRecord } from "./stored-record.js";
 import { ValuesRecord } from "./stored-values.js";
 
 /** Counted from the first unsaved change, so that continuous change cannot put the write off. */
 const SAVE_DELAY_MS = 1000;
+
+export const TOKENS_KEY = "tokens";
 
 export interface Sound {
   readonly volume?: number;
@@ -34,7 +37,10 @@ export class Settings {
   #timer?: Timer;
 
   /** Never throws: a storage that cannot be read gives defaults and a `warning`. */
-  constructor(storage: Storage, clock: Clock) {
+  constructor(
+    readonly storage: Storage,
+    clock: Clock,
+  ) {
     this.#clock = clock;
     this.values = new ValuesRecord(storage, this.schedule.bind(this));
     this.#sound = new StoredRecord<Sound>(storage, "sound", parseSound);
@@ -75,6 +81,7 @@ export class Settings {
 
   /** Forgets everything, readable or not. Throws if the storage refuses. */
   erase(): void {
+    new SealedKey(this.storage, TOKENS_KEY).erase();
     this.#sound.erase();
     this.#secrets.erase();
     this.values.erase();

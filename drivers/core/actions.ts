@@ -1,21 +1,28 @@
-import type { Clock } from "./clock.js";
+import type { Origin } from "../journal/entries.js";
+import type { Journal, Work } from "../journal/journal.js";
+import { orNull } from "./errors.js";
 import {
   HEAVY_ACTION,
-  HISTORY_ENTRIES,
   MAX_WAITING,
   MAX_WAITING_STOPS,
   ROOM_FOR_OTHERS,
   NOTHING,
+  PRESS,
+  sum,
+  type ActionCost,
 } from "./limits.js";
 import { Listeners } from "./listeners.js";
 import type { Memory } from "./memory.js";
 import type { Change } from "./change.js";
 import { History } from "./history.js";
-import { outcomeOf, type Envelope, type Outcome, type Value } from "./outcome.js";
+import { notRecorded, outcomeOf, type Envelope, type Outcome, type Value } from "./outcome.js";
 import { Queues } from "./queues.js";
-import { Ticket, type Caller } from "./ticket.js";
+import type { Grant } from "./rights.js";
+import { Ticket, type Caller, type Keeper } from "./ticket.js";
 import { targetOf } from "./verdict.js";
 
+/** Beside an action this short, a write to the flash would be noticed. */
+const BRIEF_MS = 1000;
 const SHUTTING_DOWN = "the device is shutting down";
 
 export interface EndedAction {
@@ -42,6 +49,16 @@ export interface SubmitOptions {
   readonly ignored?: string;
   /** For one part of a larger action, whose outcome tells of it. */
   readonly unrecorded?: boolean;
+  /** Who asks. Left out for the device's own changes. */
+  readonly grant?: Grant;
+  /** What it acts on. By default, the part that its outcome names, or else its resource. */
+  readonly part?: string;
+  /** As `requestKey` makes it. */
+  readonly request?: string;
+  /** It is unsafe to repeat, and does not call `action.record` itself. */
+  readonly recordsFirst?: boolean;
+  /** The owner's profile asks for it, so it waits for no person's press. */
+  readonly isApproved?: boolean;
 }
 
 /**
@@ -50,42 +67,39 @@ export interface SubmitOptions {
 export type Submission = Ticket | { readonly receipt: Outcome };
 
 interface Refusal {
+  readonly grant?: Grant;
+  readonly part?: string;
   readonly target?: Value | null;
-  readonly status?: "rejected" | "failed";
+  readonly status?: "rejected" | "failed" | "timeout";
 }
 
 /** The one mechanism: a bounded queue for each resource, and one outcome for each change. */
-export class Actions {
+export class Actions implements Keeper, Work {
   /** Every action that ends, rejected calls included. */
   readonly ended = new Listeners<EndedAction>();
-  readonly #history: History;
+  readonly history: History;
   readonly #queues: Queues;
   readonly #memory: Memory;
-  readonly #bootId: string;
   readonly #hasRoom: (() => boolean) | undefined;
   #count = 0;
   #shuttingDown = false;
 
-  /** `bootId` is random, so that an id from before a restart names no new action. */
   constructor(
-    clock: Clock,
+    readonly journal: Journal,
     graceMs: number,
-    bootId: string,
     memory: Memory,
     hasRoom?: () => boolean,
   ) {
     this.#memory = memory;
-    this.#history = new History(memory);
+    this.history = new History(journal, memory);
     this.#hasRoom = hasRoom;
-    this.#bootId = bootId;
-    this.#queues = new Queues(
-      clock,
-      graceMs,
-      memory,
-      ({ tool, unrecorded }, outcome, delivered) => {
-        if (!unrecorded) this.record(tool, outcome, delivered);
-      },
-    );
+    this.#queues = new Queues(journal.clock, graceMs, memory, this);
+    journal.work = this;
+  }
+
+  /** Every action that has not ended. */
+  get live(): readonly Ticket[] {
+    return this.#queues.live;
   }
 
   /**
@@ -96,37 +110,54 @@ export class Actions {
     change: Change<V>,
     options: SubmitOptions = {},
   ): Submission {
-    const { caller, urgent = false, textBytes, ignored, unrecorded } = options;
-    const obstacle = this.obstacle(change, options);
+    const {
+      caller,
+      urgent = false,
+      textBytes,
+      ignored,
+      unrecorded,
+      grant,
+      part,
+      request,
+    } = options;
+    const gate = options.isApproved ? undefined : change.gate;
+    let cost = change.cost ?? HEAVY_ACTION;
+    if (gate) cost = { ...cost, waiting: sum([1, cost.waiting], [1, PRESS]) };
+    const isStop = change.stops !== undefined;
+    const inBulk = !isStop && !urgent && this.isInBulk(change, options);
+    const obstacle = urgent
+      ? undefined
+      : this.obstacle(isStop ? undefined : change, cost, textBytes, inBulk);
     if (obstacle) {
       const receipt = this.refuse(tool, obstacle.code, obstacle.message, {
         target: targetOf(change),
+        grant,
+        part,
       });
       caller?.onOutcome(receipt);
       return { receipt };
     }
-    const isStop = change.stops !== undefined;
-    const shared = isStop ? this.stopToShare(change, textBytes) : undefined;
+    const mayShare = isStop && this.#queues.waitingCount > 0;
+    const shared = mayShare ? this.stopToShare(change, textBytes) : undefined;
     if (shared) {
       if (caller) shared.follow(caller);
       if (!unrecorded) shared.unrecorded &&= undefined;
       return shared;
     }
-    const ticket = new Ticket(
-      this.nextId(),
-      tool,
-      change,
-      change.cost ?? HEAVY_ACTION,
-      this.#queues,
-      caller,
-    );
+    const ticket = new Ticket(this.nextId(), tool, change, cost, this.#queues, caller);
     if (isStop || urgent) ticket.protected = "patient";
-    else if (this.isInBulk(change, options)) ticket.inBulk = true;
+    else if (inBulk) ticket.inBulk = true;
     if (textBytes) ticket.textBytes = textBytes;
     if (ignored) ticket.ignored = ignored;
     if (unrecorded) ticket.unrecorded = true;
+    if (grant) ticket.grant = grant;
+    if (part) ticket.part = part;
+    if (request) ticket.request = request;
+    if (gate) ticket.gate = gate;
+    if (options.recordsFirst) ticket.recordsFirst = true;
     this.#queues.add(ticket, urgent);
     if (ticket.stage === "waiting" && change.overtakes) this.#queues.rush(ticket);
+    if (request) this.remember(ticket);
     return ticket;
   }
 
@@ -140,7 +171,7 @@ export class Actions {
   /** Records a call that never reached a queue. */
   refuse(tool: string, code: string, message: string, refusal?: Refusal): Outcome {
     const outcome = this.rejection(this.nextId(), code, message, refusal);
-    this.record(tool, outcome, true);
+    this.record({ tool, grant: refusal?.grant, part: refusal?.part }, outcome, true);
     return outcome;
   }
 
@@ -156,12 +187,56 @@ export class Actions {
 
   /** What is known of an action now. */
   find(id: string): Outcome {
-    return this.ticket(id)?.pending() ?? this.#history.find(id) ?? this.unknown(id);
+    return this.lookUp(id).outcome;
   }
 
-  /** Cancels every action but the stops. */
-  cancelAll(code: string, message: string): void {
-    for (const ticket of this.#queues.live.toReversed()) ticket.cancel(code, message);
+  /** The same, with the part that it acts on. */
+  lookUp(id: string): { outcome: Outcome; part?: string } {
+    const ticket = this.ticket(id);
+    if (ticket) return { outcome: ticket.pending(), part: ticket.part ?? ownPartOf(ticket) };
+    const { outcome, part } = this.history.findAction(id) ?? {};
+    return { outcome: outcome ?? this.unknown(id), part };
+  }
+
+  /** Cancels every action but the stops, or those that one token asked for. */
+  cancelAll(code: string, message: string, grant?: Grant): void {
+    for (const ticket of this.#queues.live.toReversed())
+      if (!grant || ticket.grant === grant) ticket.cancel(code, message);
+  }
+
+  isPressed(): boolean {
+    const { live } = this.#queues;
+    return live.length > 0 && live.some(isBrief);
+  }
+
+  beforeWrites(): void {
+    for (const ticket of this.#queues.live)
+      if (ticket.request && !ticket.inLedger) orNull(() => this.enter(ticket));
+  }
+
+  enter(ticket: Ticket): void {
+    try {
+      this.history.begin(ticket, ticket.receipt);
+    } catch (thrown) {
+      throw notRecorded(thrown);
+    }
+    ticket.inLedger = true;
+  }
+
+  /** A failure costs only the replay: an action that is unsafe to repeat tries again itself. */
+  remember(ticket: Ticket): void {
+    if (ticket.inLedger || ticket.stage === "ended" || ticket.running?.isOver) return;
+    if (this.isPressed()) this.journal.flushSoon();
+    else orNull(() => this.enter(ticket));
+  }
+
+  onEnded(ticket: Ticket, outcome: Outcome, delivered: boolean): void {
+    if (ticket.unrecorded) return;
+    if (!ticket.grant) ticket.part ??= ownPartOf(ticket);
+    // Nothing was done or stored under this id, so a retry may use it.
+    if (ticket.request && !ticket.inLedger && outcome.envelope.error?.code === "storage_error")
+      ticket.request = undefined;
+    this.record(ticket, outcome, delivered);
   }
 
   /**
@@ -194,26 +269,25 @@ export class Actions {
     return outcomeOf(envelope, this.#queues.clock.nowMs());
   }
 
-  private obstacle(change: Change, options: SubmitOptions): Envelope["error"] {
-    const { urgent, textBytes } = options;
-    if (urgent) return undefined;
+  /** `change` is undefined for a stop. */
+  private obstacle(
+    change: Change | undefined,
+    cost: ActionCost,
+    textBytes: number | undefined,
+    inBulk: boolean | undefined,
+  ): Envelope["error"] {
     if (this.#shuttingDown) return { code: "shutting_down", message: SHUTTING_DOWN };
-    if (change.stops !== undefined) return undefined;
-    const { resource, cost = HEAVY_ACTION } = change;
+    if (!change) return undefined;
     if (
       this.#queues.waitingCount >= MAX_WAITING &&
-      this.#queues.waitingFor(resource).length >= MAX_WAITING
+      this.#queues.waitingFor(change.resource).length >= MAX_WAITING
     ) {
       return {
         code: "queue_full",
-        message: `${MAX_WAITING} actions are already waiting for ${resource}; call again when some have ended`,
+        message: `${MAX_WAITING} actions are already waiting for ${change.resource}; call again when some have ended`,
       };
     }
-    const fits = this.#memory.fits(
-      cost.waiting,
-      textBytes,
-      this.isInBulk(change, options) ? ROOM_FOR_OTHERS : NOTHING,
-    );
+    const fits = this.#memory.fits(cost.waiting, textBytes, inBulk ? ROOM_FOR_OTHERS : NOTHING);
     if (fits && this.#hasRoom?.() !== false) return undefined;
     return {
       code: "out_of_memory",
@@ -224,8 +298,8 @@ export class Actions {
   /**
    * A client that does not wait for its actions can have many, and they show as a busy resource.
    */
-  private isInBulk({ resource, cost }: Change, { alone, caller }: SubmitOptions): boolean {
-    return !alone || cost?.inBulk || (!caller && this.isBusy(resource));
+  private isInBulk(change: Change, { alone, caller }: SubmitOptions): boolean {
+    return !alone || change.cost?.inBulk || (!caller && this.isBusy(change.resource));
   }
 
   /**
@@ -236,7 +310,6 @@ export class Actions {
     { resource, stops, cost = HEAVY_ACTION }: Change,
     textBytes?: number,
   ): Ticket | undefined {
-    if (this.#queues.waitingCount === 0) return undefined;
     const waitingStops = this.#queues.waitingFor(resource).filter((ticket) => ticket.protected);
     const hasRoom =
       waitingStops.length < MAX_WAITING_STOPS &&
@@ -252,32 +325,31 @@ export class Actions {
   }
 
   private unknown(id: string): Outcome {
-    const number = Number(id.slice(this.#bootId.length + 1));
-    if (
-      id === `${this.#bootId}-${number}` &&
-      Number.isInteger(number) &&
-      number >= 1 &&
-      number <= this.#count
-    ) {
-      return this.rejection(
-        id,
-        "expired",
-        `at most the newest ${HISTORY_ENTRIES} outcomes are kept`,
-      );
-    }
-    return this.rejection(
-      id,
-      "unknown_action",
-      "the id is from before the device last started, or was never given",
-    );
+    const { bootId } = this.journal;
+    const number = Number(id.slice(bootId.length + 1));
+    const wasGiven = Number.isInteger(number) && number >= 1 && number <= this.#count;
+    return id === `${bootId}-${number}` && wasGiven
+      ? this.rejection(id, "expired", "the journal does not have it any more")
+      : this.rejection(id, "unknown_action", "the journal does not have that id");
   }
 
   private nextId(): string {
-    return `${this.#bootId}-${++this.#count}`;
+    return `${this.journal.bootId}-${++this.#count}`;
   }
 
-  private record(tool: string, outcome: Outcome, delivered: boolean): void {
-    this.#history.add(outcome, delivered);
-    this.ended.notify({ tool, calledAtMs: outcome.calledAtMs, outcome });
+  private record(origin: Origin, outcome: Outcome, delivered: boolean): void {
+    this.history.add(origin, outcome, delivered);
+    this.ended.notify({ tool: origin.tool, calledAtMs: outcome.calledAtMs, outcome });
   }
+}
+
+/** A stop, or a short action that has not had to wait for the flash itself. */
+function isBrief({ stage, change, inLedger, gate, protected: isProtected }: Ticket): boolean {
+  if (isProtected) return true;
+  return stage !== "released" && !inLedger && !gate && orNull(() => change.durationMs)! <= BRIEF_MS;
+}
+
+function ownPartOf({ change }: Ticket): string {
+  const name = orNull(() => change.details?.().name);
+  return typeof name === "string" ? name : change.resource;
 }

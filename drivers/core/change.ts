@@ -1,5 +1,5 @@
 import type { ActionCost } from "./limits.js";
-import type { EvidenceKind, Json, Value } from "./outcome.js";
+import type { ActionError, EvidenceKind, Json, Value } from "./outcome.js";
 
 /**
  * One change to the hardware: how to make it, and how to see it. It is `confirmed` only if `run`
@@ -57,6 +57,17 @@ export interface Change<V extends Value = Value> {
   details?(): Readonly<Record<string, Json | undefined>>;
   /** Promises that `details` gives a fresh, small object, which then need not be checked. */
   readonly hasPlainDetails?: boolean;
+  /** What it waits for once it is first in its queue, before it starts. */
+  readonly gate?: Gate;
+}
+
+/** Such as a person's press. */
+export interface Gate {
+  /** Completes "waiting for …". */
+  readonly awaited: string;
+  /** Calls back in a later task: with nothing to let the change start, or with its rejection. */
+  watch(waiter: { onGate(refusal?: ActionError): void }): void;
+  close(): void;
 }
 
 /** A promise, or anything else that can be awaited. */
@@ -76,6 +87,12 @@ export type Subscribe<T> = (
  */
 export interface Action {
   readonly id: string;
+  /**
+   * Puts the action on record in flash, so that a power cut cannot make a retry repeat it. Call it
+   * before the first pin moves. If that fails, it throws, and the action is `rejected`. A maker's
+   * tool needs no call of this unless it says `idempotentHint: true`.
+   */
+  record(): void;
   /** Records evidence. Call it only with what was just read from the hardware. */
   observed(kind: EvidenceKind, detail: string): void;
   sleep(durationMs: number): Promise<void>;

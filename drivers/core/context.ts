@@ -1,6 +1,7 @@
 import type { BoardProfile } from "../config/board.js";
 import type { Expanders } from "../io/expanders.js";
 import type { IO } from "../io/io.js";
+import type { Journal } from "../journal/journal.js";
 import type { Actions } from "./actions.js";
 import type { Clock } from "./clock.js";
 import type { DeviceStatus } from "./device-status.js";
@@ -16,6 +17,7 @@ export interface DriverContext<Values = unknown> {
   readonly expanders: Expanders;
   readonly clock: Clock;
   readonly actions: Actions;
+  readonly journal: Journal;
   readonly outputs: Outputs;
   readonly readings: Readings;
   readonly status: DeviceStatus;

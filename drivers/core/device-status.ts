@@ -1,9 +1,11 @@
 import { boundedJson, type Json } from "./outcome.js";
 import { messageOf } from "./errors.js";
 import { Listeners } from "./listeners.js";
+import { hasPart, shownTo, type Grant } from "./rights.js";
 
-type Reader = () => Json | undefined;
-type Check = () => string | readonly string[] | undefined;
+/** One that covers several parts shows a caller only theirs. */
+type Reader = (grant?: Grant) => Json | undefined;
+type Check = (grant?: Grant) => string | readonly string[] | undefined;
 
 /** A named part, such as one relay. */
 export interface PartWithStatus {
@@ -17,14 +19,21 @@ export interface PartWithStatus {
 export class DeviceStatus {
   /** Notified after every action, and by a driver that sees the hardware change by itself. */
   readonly changed = new Listeners();
+  /**
+   * The part that whatever is added next belongs to, for callers who have only some parts. While it
+   * is undefined, additions are for all.
+   */
+  owner: string | undefined;
   readonly #sections: Record<string, Reader> = {};
   #checks: readonly Check[] = [];
+  /** Two cells for each reader or check that has an owner: the function, and the part. */
+  #owners: readonly unknown[] = [];
 
   /** Returns the function that removes the section again. */
   add(key: string, read: Reader): () => void {
     if (key === "warnings" || Object.hasOwn(this.#sections, key))
       throw new Error(`the status already has "${key}"`);
-    this.#sections[key] = read;
+    this.#sections[key] = this.owned(read);
     return () => delete this.#sections[key];
   }
 
@@ -33,14 +42,17 @@ export class DeviceStatus {
    * function that removes it.
    */
   warn(check: Check): () => void {
-    this.#checks = [...this.#checks, check];
+    this.#checks = [...this.#checks, this.owned(check)];
     return () => (this.#checks = this.#checks.filter((other) => other !== check));
   }
 
   /** A section with an entry for each part, and their warnings. */
   addParts(key: string, parts: readonly PartWithStatus[]): void {
+    const { owner } = this;
+    this.owner = undefined;
     this.add(key, statusOf.bind(undefined, parts));
     this.warn(warningsOf.bind(undefined, parts));
+    this.owner = owner;
   }
 
   /** One section, read from the hardware now. Undefined if there is none of that name. */
@@ -49,12 +61,12 @@ export class DeviceStatus {
   }
 
   /** As JSON, made section by section, so that only one is on the heap as objects. */
-  read(): { json: string; warningCount: number } {
+  read(grant?: Grant): { json: string; warningCount: number } {
     let json = "{";
     const warnings: string[] = [];
     for (const key in this.#sections) {
       try {
-        const section = boundedJson(this.#sections[key]());
+        const section = boundedJson(this.ask(this.#sections[key], grant));
         if (section !== undefined) json += `${JSON.stringify(key)}:${section},`;
       } catch (thrown) {
         warnings.push(`${key} could not be read: ${messageOf(thrown)}`);
@@ -62,7 +74,8 @@ export class DeviceStatus {
     }
     for (const check of this.#checks) {
       try {
-        for (const warning of [check()].flat()) if (warning) warnings.push(messageOf(warning));
+        for (const warning of [this.ask(check, grant)].flat())
+          if (warning) warnings.push(messageOf(warning));
       } catch (thrown) {
         warnings.push(messageOf(thrown));
       }
@@ -72,17 +85,29 @@ export class DeviceStatus {
       warningCount: warnings.length,
     };
   }
+
+  private owned<F>(source: F): F {
+    if (this.owner !== undefined) this.#owners = [...this.#owners, source, this.owner];
+    return source;
+  }
+
+  private ask<T>(source: (grant?: Grant) => T, grant: Grant | undefined): T | undefined {
+    if (!grant?.parts) return source();
+    const at = this.#owners.indexOf(source);
+    if (at < 0) return source(grant);
+    return hasPart(grant, this.#owners[at + 1] as string) ? source() : undefined;
+  }
 }
 
-function statusOf(parts: readonly PartWithStatus[]): Json {
+function statusOf(parts: readonly PartWithStatus[], grant?: Grant): Json {
   const status: Record<string, Json> = {};
-  for (const part of parts) status[part.name] = part.status();
+  for (const part of shownTo(grant, parts)) status[part.name] = part.status();
   return status;
 }
 
-function warningsOf(parts: readonly PartWithStatus[]): string[] {
+function warningsOf(parts: readonly PartWithStatus[], grant?: Grant): string[] {
   const warnings: string[] = [];
-  for (const part of parts) {
+  for (const part of shownTo(grant, parts)) {
     try {
       const warning = part.warning();
       if (warning) warnings.push(warning);

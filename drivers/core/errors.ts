@@ -3,7 +3,9 @@ const MAX_MESSAGE_CHARS = 400;
 
 /** One bounded line for anything thrown, with its chain of causes. */
 export function messageOf(thrown: unknown): string {
-  if (typeof thrown === "string" && thrown) return thrown.slice(0, MAX_MESSAGE_CHARS);
+  // A slice takes XS long, even one that cuts nothing.
+  if (typeof thrown === "string" && thrown)
+    return thrown.length > MAX_MESSAGE_CHARS ? thrown.slice(0, MAX_MESSAGE_CHARS) : thrown;
   const parts: string[] = [];
   let link = thrown;
   while (

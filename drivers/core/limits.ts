@@ -47,7 +47,10 @@ export const RESERVED_HELD_BYTES = 11 * KIB;
 
 export const CONNECTION: Cost = { slots: 100, bytes: 128 };
 const UNREAD_SOCKET: Cost = { slots: 8, bytes: 64 };
-const SESSION: Cost = { slots: 10, bytes: 96 };
+const SESSION: Cost = { slots: 11, bytes: 96 };
+export const MAX_TOKENS = 16;
+/** A named token, beside the text of its name and parts. */
+export const TOKEN: Cost = { slots: 10, bytes: 96 };
 
 // Messages and calls
 
@@ -100,17 +103,24 @@ export const MAX_WATCHES = 8;
 export const MAX_READINGS = 32;
 /** How long a stop keeps its place in a queue before it cancels what is ahead of it. */
 export const STOP_PATIENCE_MS = 500;
+/** Outcomes that the journal does not have whole, and that are kept in memory instead. */
 export const HISTORY_ENTRIES = 32;
 /**
  * Twice what `HISTORY_ENTRIES` of ordinary length take. Beyond its reserve, it uses only heap that
  * no work needs.
  */
 export const MAX_HISTORY_BYTES = 16 * KIB;
-export const RESERVED_HISTORY_BYTES = 2 * KIB;
+export const RESERVED_HISTORY_BYTES = KIB;
+/** Entries of the journal that wait to be written. They come out of the shared heap. */
+export const MAX_UNSTORED_BYTES = 3 * KIB;
+/** More for an action while it waits for a person's press. */
+export const PRESS: Cost = { slots: 56, bytes: 96 };
+/** A page of `get_history` that is being sent. */
+export const HISTORY_PAGE_BYTES = 600;
 
 /** A change that is one small object, with a `run` of a few steps. */
 export const LIGHT_ACTION: ActionCost = {
-  waiting: { slots: 16, bytes: 112 },
+  waiting: { slots: 19, bytes: 112 },
   running: { slots: 180, bytes: 640 },
 };
 /** The same, with a `run` that nests several async functions. */
@@ -131,17 +141,17 @@ export const SCRIPTED_ACTION: ActionCost = {
 export const DEEP_SCRIPT: ActionCost = { ...SCRIPTED_ACTION, running: { slots: 130, bytes: 2600 } };
 /** A `wait_for` pays for everything on arrival, since it must not begin late. */
 export const WATCH: ActionCost = {
-  waiting: { slots: 96, bytes: 700 },
+  waiting: { slots: 99, bytes: 700 },
   running: NOTHING,
   inBulk: true,
 };
 export const PLAYBACK: ActionCost = {
-  waiting: { slots: 32, bytes: 128 },
+  waiting: { slots: 36, bytes: 128 },
   running: { slots: 270, bytes: 1600 },
 };
 /** A change made of closures, as a maker's usually is. */
 export const HEAVY_ACTION: ActionCost = {
-  waiting: { slots: 80, bytes: 256 },
+  waiting: { slots: 84, bytes: 256 },
   running: NESTED_ACTION.running,
 };
 /** The one download that may be open. */

@@ -4,7 +4,7 @@ export type Json =
 
 const MAX_COPY_CHARS = 4000;
 const ENVELOPE_FIELDS =
-  "status action_id target actual elapsed_ms queued_ms evidence error message";
+  "status action_id target actual elapsed_ms queued_ms evidence error message replayed";
 
 /** The JSON of what a maker's code returned. Throws if there is none, or too much. */
 export function boundedJson(value: unknown): string | undefined {
@@ -117,4 +117,10 @@ export class ActionError extends Error {
 /** For a rule on arguments that a schema cannot state. */
 export function refuseArguments(problem: string | undefined): void {
   if (problem) throw new ActionError("bad_argument", problem, { status: "rejected" });
+}
+
+/** The rejection of an action that must be on record before it acts. */
+export function notRecorded(cause: unknown): ActionError {
+  const message = "it is unsafe to repeat, and could not be recorded first";
+  return new ActionError("storage_error", message, { status: "rejected", cause });
 }

@@ -83,13 +83,16 @@ export function checkArguments<P extends Parameters>(
     const parameter: Parameter = parameters[name];
     const value = given[name];
     // A function is what every object inherits, such as `valueOf`.
-    const isGiven = value !== undefined && typeof value !== "function";
-    if (isGiven) knownCount++;
-    if (isGiven && !meansAbsent(parameter, value)) {
-      if ((checked[name] = meaningOf(parameter, value)) === undefined)
-        problem ??= `${name} ${whyNot(parameter, value)}`;
-    } else if (isRequired(parameter)) problem ??= `${name} ${whyMissing(parameter)}`;
-    else checked[name] = parameter.default;
+    if (value !== undefined && typeof value !== "function") {
+      knownCount++;
+      if ((value !== null && value !== "" && value !== "null") || !meansAbsent(parameter, value)) {
+        if ((checked[name] = meaningOf(parameter, value)) === undefined)
+          problem ??= `${name} ${whyNot(parameter, value)}`;
+        continue;
+      }
+    }
+    if ((checked[name] = parameter.default) === undefined && !parameter.optional)
+      problem ??= `${name} ${whyMissing(parameter)}`;
   }
   const givenNames = Object.keys(given);
   const unknown =

@@ -4,7 +4,8 @@ import { orNull } from "./errors.js";
 import { LIGHT_ACTION, SCRIPTED_ACTION, STOP_PATIENCE_MS } from "./limits.js";
 import type { Memory } from "./memory.js";
 import type { Outcome } from "./outcome.js";
-import type { Scheduler, Ticket } from "./ticket.js";
+import { removeFrom } from "./remove-from.js";
+import type { Keeper, Scheduler, Ticket } from "./ticket.js";
 
 /**
  * Decides when each action starts: in order on its resource, and only once the heap that it needs
@@ -18,7 +19,6 @@ export class Queues implements Scheduler {
   readonly deadlines: DeadlineTimer;
   waitingCount = 0;
   readonly #memory: Memory;
-  readonly #onEnded: Scheduler["ended"];
   /** The stops that run in their reserve: one light, and one of any size or two scripts. */
   #inReserve: readonly Ticket[] = [];
   #timer: Timer | undefined;
@@ -28,11 +28,10 @@ export class Queues implements Scheduler {
     readonly clock: Clock,
     readonly graceMs: number,
     memory: Memory,
-    onEnded: Scheduler["ended"],
+    readonly keeper: Keeper,
   ) {
     this.deadlines = new DeadlineTimer(clock, this.live);
     this.#memory = memory;
-    this.#onEnded = onEnded;
   }
 
   /** The ticket may have ended before this returns. */
@@ -105,12 +104,12 @@ export class Queues implements Scheduler {
     // Sending its reply can close a connection, which cancels it once more.
     if (stage === "ended") return;
     ticket.stage = "ended";
-    this.live.splice(this.live.indexOf(ticket), 1);
+    removeFrom(this.live, ticket);
     this.#memory.give(cost.waiting, ticket.textBytes);
     if (stage === "waiting") this.waitingCount--;
     else if (!ticket.protected || !this.#inReserve.includes(ticket)) this.#memory.endRunning(cost);
     else this.#inReserve = this.#inReserve.filter((other) => other !== ticket);
-    this.#onEnded(ticket, outcome, delivered);
+    this.keeper.onEnded(ticket, outcome, delivered);
     if (this.waitingCount > 0) this.released(ticket);
   }
 
@@ -134,12 +133,16 @@ export class Queues implements Scheduler {
     for (const ticket of quiet.concat(inBulk)) {
       // An earlier start may have changed the queues.
       if (ticket.stage !== "waiting" || this.isBusy(ticket.change.resource)) continue;
-      if (heapIsShort && !ticket.protected) continue;
-      if (!this.tryToStart(ticket) && !ticket.cost.lasts) heapIsShort = true;
+      if (heapIsShort && !ticket.protected && !ticket.gate) continue;
+      if (!this.tryToStart(ticket) && !ticket.cost.lasts && !ticket.gate) heapIsShort = true;
     }
   }
 
   private tryToStart(ticket: Ticket): boolean {
+    if (ticket.gate) {
+      ticket.awaitGate();
+      return false;
+    }
     if (!this.#memory.startRunning(ticket.cost, this.live.length)) {
       if (!ticket.protected) return false;
       if (!this.fitsReserve(ticket)) {

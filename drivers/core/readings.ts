@@ -49,6 +49,8 @@ export class Readings {
   list: readonly Reading[] = [];
   /** Notified when a contact has come to rest in a new state, or a number has moved. */
   readonly changed = new Listeners();
+  /** The input whose press has let an action go, while `changed` tells of that press. */
+  declare takenPress?: Reading;
 
   add(readings: readonly Reading[]): void {
     this.list = [...this.list, ...readings];

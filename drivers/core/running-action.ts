@@ -22,11 +22,13 @@ const ENDED = new ActionError("ended", "the action has ended");
 export interface Owner {
   readonly id: string;
   readonly change: Change;
+  readonly recordsFirst?: true;
   /** Since the call arrived. */
   elapsedMs(): number;
   /** Asks for a call of `checkDeadline` by then. */
   checkBy(atMs: number): void;
   progressed(done: number, total?: number, message?: string): void;
+  record(): void;
   released(): void;
   answered(verdict: Verdict): void;
   ended(verdict: Verdict): void;
@@ -38,7 +40,7 @@ export interface Owner {
  */
 export class RunningAction extends Waits implements Action {
   readonly evidence: Evidence[] = [];
-  readonly queuedMs: number;
+  declare readonly queuedMs: number;
   private dueAtMs = Infinity;
   /** Set once a deadline that came late has given the driver a last chance. */
   declare private lastChanceUntilMs?: number;
@@ -62,6 +64,7 @@ export class RunningAction extends Waits implements Action {
     const { change } = this.owner;
     try {
       this.expect(change.durationMs);
+      if (this.owner.recordsFirst) this.record();
       const work = change.run(this);
       const awaited = work && work === (this.stepper as unknown) ? work : Promise.resolve(work);
       awaited.then(
@@ -73,6 +76,15 @@ export class RunningAction extends Waits implements Action {
     }
   }
 
+  /** Whether it is known to have ended, even if its owner has not been told yet. */
+  get isOver(): boolean {
+    return this.stage === "ended" || this.stepper?.hasEnded === true;
+  }
+
+  record(): void {
+    this.owner.record();
+  }
+
   observed(kind: EvidenceKind, detail: string): void {
     if (this.interruption) throw this.interruption;
     if (!kind || kind.length > MAX_KIND_CHARS)
@@ -82,7 +94,7 @@ export class RunningAction extends Waits implements Action {
     this.evidence.push({
       kind,
       at_ms: this.owner.elapsedMs(),
-      detail: detail.slice(0, MAX_DETAIL_CHARS),
+      detail: detail.length <= MAX_DETAIL_CHARS ? detail : detail.slice(0, MAX_DETAIL_CHARS),
     });
   }
 

@@ -28,13 +28,13 @@ export interface Steps {
  * by the longest stall, is the backstop. It can be awaited, but makes no promise and needs no job.
  */
 export class Stepper implements Thenable {
-  readonly action: Action;
-  readonly #context: DriverContext;
-  readonly #steps: Steps;
-  #wakeAtMs = 0;
-  #allowedMs = 0;
-  #dueAtMs = 0;
-  // `declare` spares XS the setting of each field to undefined.
+  // `declare` spares XS a call that would set each field to undefined.
+  declare readonly action: Action;
+  declare private readonly context: DriverContext;
+  declare private readonly steps: Steps;
+  declare private wakeAtMs: number;
+  declare private allowedMs: number;
+  declare private dueAtMs: number;
   declare private timer?: Timer;
   declare private onDone?: () => void;
   declare private onFailed?: (error: unknown) => void;
@@ -42,21 +42,25 @@ export class Stepper implements Thenable {
 
   constructor(context: DriverContext, action: Action, steps: Steps) {
     this.action = action;
-    this.#context = context;
-    this.#steps = steps;
+    this.context = context;
+    this.steps = steps;
   }
 
   get awaited(): string {
-    return this.#steps.awaited;
+    return this.steps.awaited;
+  }
+
+  get hasEnded(): boolean {
+    return this.end !== undefined;
   }
 
   run(durationMs: number): Thenable {
     const waits = this.action as Action & Waits;
     waits.stepper = this;
-    this.#wakeAtMs = this.#context.clock.nowMs();
-    this.expect(durationMs);
+    const nowMs = (this.wakeAtMs = this.context.clock.nowMs());
+    this.expect(durationMs, nowMs);
     if (waits.interruption) this.fail(waits.interruption);
-    else this.look();
+    else this.look(nowMs);
     return this;
   }
 
@@ -71,43 +75,40 @@ export class Stepper implements Thenable {
   }
 
   /** As `Action.expect`. */
-  expect(durationMs: number): void {
-    const { clock, profile } = this.#context;
-    this.#allowedMs = durationMs + profile.deadline_ms;
-    this.#dueAtMs = clock.nowMs() + this.#allowedMs;
+  expect(durationMs: number, nowMs = this.context.clock.nowMs()): void {
+    this.dueAtMs = nowMs + (this.allowedMs = durationMs + this.context.profile.deadline_ms);
     this.action.expect(durationMs + LONGEST_STALL_MS);
   }
 
   /** Brings the next step forward to this time, if it was planned for later. */
   wakeBy(atMs: number): void {
-    if (this.end || atMs >= this.#wakeAtMs) return;
+    if (this.end || atMs >= this.wakeAtMs) return;
     this.timer?.cancel();
     this.wakeAt(atMs);
   }
 
   private wakeAt(atMs: number): void {
-    const { clock } = this.#context;
-    this.#wakeAtMs = atMs;
+    const { clock } = this.context;
+    this.wakeAtMs = atMs;
     // The floor keeps a rounding error from becoming a busy loop.
     this.timer = clock.after(Math.max(0.001, atMs - clock.nowMs()), () => this.look());
   }
 
-  private look(): void {
-    const nowMs = this.#context.clock.nowMs();
-    const lateMs = nowMs - this.#wakeAtMs;
-    if (lateMs > ON_TIME_MS) this.#dueAtMs += lateMs;
+  private look(nowMs = this.context.clock.nowMs()): void {
+    const lateMs = nowMs - this.wakeAtMs;
+    if (lateMs > ON_TIME_MS) this.dueAtMs += lateMs;
     // A timer may round down, and a step that calls `wakeBy` would then set a second one.
-    else if (lateMs < 0) this.#wakeAtMs = nowMs;
+    else if (lateMs < 0) this.wakeAtMs = nowMs;
     let nextAtMs: number | undefined;
     try {
-      nextAtMs = this.#steps.step(this.action, nowMs);
+      nextAtMs = this.steps.step(this.action, nowMs);
     } catch (error) {
       return this.fail(error);
     }
     if (this.end) return;
     if (nextAtMs === undefined) return this.finish("done");
-    if (nowMs < this.#dueAtMs) return this.wakeAt(Math.min(nextAtMs, this.#dueAtMs));
-    const message = `waited ${Math.round(this.#allowedMs)} ms for ${this.awaited}`;
+    if (nowMs < this.dueAtMs) return this.wakeAt(Math.min(nextAtMs, this.dueAtMs));
+    const message = `waited ${Math.round(this.allowedMs)} ms for ${this.awaited}`;
     this.fail(new ActionError("deadline", message, { status: "timeout" }));
   }
 
@@ -115,7 +116,7 @@ export class Stepper implements Thenable {
     this.end = end;
     this.timer?.cancel();
     try {
-      this.#steps.leave?.();
+      this.steps.leave?.();
     } catch (error) {
       if (end === "done") this.end = { error };
     }

@@ -1,8 +1,9 @@
 import type { Clock } from "./clock.js";
 import { orNull } from "./errors.js";
 import type { ActionCost } from "./limits.js";
-import type { Change } from "./change.js";
+import type { Change, Gate } from "./change.js";
 import { ActionError, outcomeOf, type Outcome } from "./outcome.js";
+import type { Grant } from "./rights.js";
 import { RunningAction, type Owner } from "./running-action.js";
 import { judge, targetOf, type Verdict } from "./verdict.js";
 
@@ -11,6 +12,8 @@ const NOT_ENDED: Verdict = Object.freeze({ status: "accepted", actual: null });
 
 /** Whoever waits for an action. Neither callback may throw. */
 export interface Caller {
+  /** It asked for the action, and did not only ask about it. */
+  readonly wantsIt?: boolean;
   onOutcome(outcome: Outcome): void;
   onProgress?(done: number, total?: number, message?: string): void;
 }
@@ -20,17 +23,34 @@ export interface Scheduler {
   readonly clock: Clock;
   readonly graceMs: number;
   readonly deadlines: { checkBy(atMs: number): void };
+  readonly keeper: Keeper;
   released(ticket: Ticket): void;
   ended(ticket: Ticket, outcome: Outcome, delivered: boolean): void;
+}
+
+/** Whoever keeps the record of actions. */
+export interface Keeper {
+  /** Throws an `ActionError` unless the ledger has the action now. */
+  enter(ticket: Ticket): void;
+  /** A retry of the action's call must find it, even after a power cut. */
+  remember(ticket: Ticket): void;
+  onEnded(ticket: Ticket, outcome: Outcome, delivered: boolean): void;
 }
 
 /**
  * One change from its arrival to its one outcome. Many may wait, so it is small until it starts.
  */
 export class Ticket implements Owner {
-  readonly calledAtMs: number;
+  // `declare` spares XS a call that would set each field to undefined first.
+  declare readonly id: string;
+  declare readonly tool: string;
+  declare readonly change: Change;
+  declare readonly cost: ActionCost;
+  declare private readonly scheduler: Scheduler;
+  declare private caller: Caller | undefined;
+  declare readonly calledAtMs: number;
   /** `released`: it goes on without its resource. Only the queues set this. */
-  stage: "waiting" | "holding" | "released" | "ended" = "waiting";
+  declare stage: "waiting" | "holding" | "released" | "ended";
   declare running?: RunningAction;
   /** For a stop, or one of the device's own safety changes. Nothing but a shut-down cancels it. */
   declare protected?: "patient" | "hurried";
@@ -41,16 +61,36 @@ export class Ticket implements Owner {
   /** Its client had other work under way. */
   declare inBulk?: true;
   declare unrecorded?: true;
+  /** Undefined for the device's own. */
+  declare grant?: Grant;
+  declare part?: string;
+  /** As `requestKey` makes it, if the call had a `request_id`. */
+  declare request?: string;
+  /** It must be in the ledger before it runs. */
+  declare recordsFirst?: true;
+  declare inLedger?: true;
+  /** Until it has opened. */
+  declare gate?: Gate;
+  /** What its caller was answered before its end, as JSON, for a retry of that call. */
+  declare private earlyAnswer?: string;
+  declare private isAtGate?: true;
   declare private followers?: readonly Caller[];
 
   constructor(
-    readonly id: string,
-    readonly tool: string,
-    readonly change: Change,
-    readonly cost: ActionCost,
-    private readonly scheduler: Scheduler,
-    private caller: Caller | undefined,
+    id: string,
+    tool: string,
+    change: Change,
+    cost: ActionCost,
+    scheduler: Scheduler,
+    caller: Caller | undefined,
   ) {
+    this.id = id;
+    this.tool = tool;
+    this.change = change;
+    this.cost = cost;
+    this.scheduler = scheduler;
+    this.caller = caller;
+    this.stage = "waiting";
     this.calledAtMs = scheduler.clock.nowMs();
   }
 
@@ -65,8 +105,20 @@ export class Ticket implements Owner {
 
   /** What is known while it has not ended. */
   pending(): Outcome {
-    const state = orNull(() => this.change.describeProgress?.()) ?? undefined;
+    const state = this.gate
+      ? `it is waiting for ${this.gate.awaited}`
+      : (orNull(() => this.change.describeProgress?.()) ?? undefined);
     return this.outcome({ ...NOT_ENDED, state }, this.running);
+  }
+
+  /** What the call that asked for it was answered, if that was before its end. */
+  get answer(): Outcome | undefined {
+    return this.earlyAnswer === undefined ? undefined : (JSON.parse(this.earlyAnswer) as Outcome);
+  }
+
+  /** Whether a call that asked for it still waits. */
+  get isWanted(): boolean {
+    return this.caller !== undefined || (this.followers ?? NOBODY).some(({ wantsIt }) => wantsIt);
   }
 
   /** Adds a caller who waits for the end. */
@@ -78,6 +130,25 @@ export class Ticket implements Owner {
   leave(caller: Caller): void {
     if (this.caller === caller) this.caller = undefined;
     else this.followers &&= this.followers.filter((other) => other !== caller);
+  }
+
+  /** For a ticket with a `gate`, when it is first in its queue. */
+  awaitGate(): void {
+    if (this.isAtGate) return;
+    this.isAtGate = true;
+    this.gate!.watch(this);
+    this.progressed(0, undefined, `Waiting for ${this.gate!.awaited}`);
+  }
+
+  onGate(refusal?: ActionError): void {
+    this.gate?.close();
+    this.gate = undefined;
+    if (refusal) this.ended(judge(this.change, [], refusal));
+    else this.released();
+  }
+
+  record(): void {
+    if (!this.inLedger && this.grant && !this.protected) this.scheduler.keeper.enter(this);
   }
 
   start(): void {
@@ -93,7 +164,7 @@ export class Ticket implements Owner {
   abort(code: string, message: string): void {
     if (this.running) this.running.cancel(code, message);
     else if (this.stage === "waiting")
-      this.ended(judge(this.change, [], new ActionError(code, message, { status: "cancelled" })));
+      this.onGate(new ActionError(code, message, { status: "cancelled" }));
   }
 
   elapsedMs(): number {
@@ -116,7 +187,15 @@ export class Ticket implements Owner {
   answered(verdict: Verdict): void {
     const { caller } = this;
     this.caller = undefined;
-    caller?.onOutcome(this.outcome(verdict, this.running));
+    const outcome = this.outcome(verdict, this.running);
+    caller?.onOutcome(outcome);
+    if (!this.request) return;
+    this.earlyAnswer = JSON.stringify(outcome);
+    for (const copy of (this.followers ?? NOBODY).filter(({ wantsIt }) => wantsIt)) {
+      this.leave(copy);
+      copy.onOutcome(outcome);
+    }
+    this.scheduler.keeper.remember(this);
   }
 
   ended(verdict: Verdict): void {

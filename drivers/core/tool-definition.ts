@@ -1,6 +1,7 @@
 import type { Change } from "./change.js";
 import type { Json, JsonObject, Value } from "./outcome.js";
 import type { Arguments, Parameters } from "./parameters.js";
+import type { Grant } from "./rights.js";
 
 /** What the model is told, each in a sentence or two. */
 export interface About {
@@ -30,8 +31,18 @@ export interface ToolDefinition<P extends Parameters = Parameters, V extends Val
   readonly name: string;
   /** A constant at the top of a preloaded module costs the chip no heap. */
   readonly parameters: P;
-  /** A function, so that the text takes heap only while tools are listed. */
-  about(): About;
+  /**
+   * The argument that names the part which a call uses, for a token's list of parts and for the
+   * journal. Without one, the tool is a part of its own, under the tool's name.
+   */
+  readonly partArgument?: string;
+  /** Set if it only waits for something, so that a `read` token may call it. */
+  readonly onlyWatches?: boolean;
+  /**
+   * A function, so that the text takes heap only while tools are listed. `grant` is given for a
+   * caller who has only some parts.
+   */
+  about(grant?: Grant): About;
   /**
    * Describes the change and touches nothing. To refuse the call, use `action.reject` at the start
    * of `run`.
@@ -47,9 +58,10 @@ export interface ToolDefinition<P extends Parameters = Parameters, V extends Val
 export interface ReadOnlyToolDefinition<P extends Parameters = Parameters> {
   readonly name: string;
   readonly parameters: P;
-  about(): { readonly title: string; readonly does: string };
+  readonly partArgument?: string;
+  about(grant?: Grant): { readonly title: string; readonly does: string };
   /** Reads the hardware now. The object is the result. An exception makes the call `failed`. */
-  read(args: Arguments<P>): Readonly<Record<string, Json | undefined>>;
+  read(args: Arguments<P>, grant: Grant): Readonly<Record<string, Json | undefined>>;
 }
 
 /** The device's tools. Each `add` returns the function that removes the tool again. */

@@ -28,17 +28,20 @@ export function judge(
   let state: string | undefined;
   let details: Verdict["details"];
   let error = ended;
+  let hasSensor = false;
   try {
     details = change.hasPlainDetails ? change.details?.() : checkedDetails(change.details?.());
-    actual = readValue(change);
+    hasSensor = !!change.read;
+    actual = hasSensor ? readValue(change) : null;
     if (actual !== null)
       state = messageOf(change.describe?.(actual) ?? `${change.resource} reads ${actual}`);
-    error ??= reasonNotConfirmed(change, evidence, actual, state);
-    if (!error && !change.read && change.describeOutput) state = messageOf(change.describeOutput());
+    error ??= reasonNotShown(change, evidence);
+    if (hasSensor) error ??= reasonNotMatched(change, actual, state);
+    else if (!error && change.describeOutput) state = messageOf(change.describeOutput());
   } catch (thrown) {
     error ??= asActionError(thrown);
   }
-  if (!error) return { status: change.read ? "confirmed" : "unverified", actual, state, details };
+  if (!error) return { status: hasSensor ? "confirmed" : "unverified", actual, state, details };
   // Evidence means that something was touched, which `rejected` would deny.
   const status = error.status === "rejected" && evidence.length > 0 ? "failed" : error.status;
   return { status, actual, state, details, error: { code: error.code, message: messageOf(error) } };
@@ -99,20 +102,20 @@ function isValue(value: unknown): boolean {
   return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
 }
 
-function reasonNotConfirmed(
+function reasonNotShown(change: Change, evidence: readonly Evidence[]): ActionError | undefined {
+  const missing = missingKind(change.evidence, evidence);
+  if (!missing && evidence.length > 0) return undefined;
+  return new ActionError(
+    "no_evidence",
+    `the driver ended without observing ${missing ?? "anything"}`,
+  );
+}
+
+function reasonNotMatched(
   change: Change,
-  evidence: readonly Evidence[],
   actual: Value | null,
   state: string | undefined,
 ): ActionError | undefined {
-  const missing = missingKind(change.evidence, evidence);
-  if (missing || evidence.length === 0) {
-    return new ActionError(
-      "no_evidence",
-      `the driver ended without observing ${missing ?? "anything"}`,
-    );
-  }
-  if (!change.read) return undefined;
   if (actual === null)
     return new ActionError("unreadable", `${change.resource} could not be read back at the end`);
   // Not by truthiness: an async `matches` returns a promise.

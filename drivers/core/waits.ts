@@ -9,7 +9,11 @@ type Probe<T> = () => T | undefined | null | false;
  */
 export class Waits {
   declare interruption?: ActionError;
-  declare stepper?: { readonly awaited: string; fail(error: unknown): void };
+  declare stepper?: {
+    readonly awaited: string;
+    readonly hasEnded: boolean;
+    fail(error: unknown): void;
+  };
   /** The newest, which links to those before it. */
   declare newest?: Wait<unknown>;
 

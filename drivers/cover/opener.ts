@@ -150,7 +150,9 @@ export class OpenerHalting extends Halting implements Change<string> {
     yield* cover.run?.isOurs ? awaitGap(this, relay) : awaitTimeUp(this, relay);
     let pulseCount = 0;
     while (yield* this.awaitLeaving()) {
-      yield* switchOn(this, timedRun(relay, relay.profile.pulse_ms!), () => {
+      const pulse = timedRun(relay, relay.profile.pulse_ms!);
+      pulse.isStop = true;
+      yield* switchOn(this, pulse, () => {
         cover.haltRun();
         cover.target = null;
       });

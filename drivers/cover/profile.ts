@@ -9,6 +9,7 @@ import {
   type Key,
   type ValuesOf,
 } from "../config/keys.js";
+import { checkPress, requirePress } from "../config/press.js";
 import type { ReadingName } from "../core/readings.js";
 import type { RelayProfile, RelayValues } from "../relay/profile.js";
 
@@ -35,6 +36,7 @@ function cover() {
     opened: named("The input that is active while it is fully open."),
     closed: named("The input that is active while it is fully closed."),
     travel_ms: integer("The longest that it takes from end to end.", 100, 600_000),
+    require_press: requirePress(),
   });
 }
 
@@ -50,6 +52,7 @@ export function check(
   const users = new Map<string, string>();
   const inputs = readings.flatMap(({ name, type }) => (type === "contact" ? name : []));
   for (const [coverName, part = {}] of Object.entries(covers)) {
+    checkPress(part.require_press, `covers.${coverName}`, readings, report);
     const given = RELAY_KEYS.filter((key) => key in part).join();
     if (covers[coverName] && given !== "toggle" && given !== "open,close")
       report(`covers.${coverName}`, 'needs "toggle" alone, or else both "open" and "close"');
@@ -79,12 +82,19 @@ function checkRelay(
   report: Report,
 ): void {
   const refuse = (key: string, reason: string): void => report(`relays.${name}.${key}`, reason);
-  const barred = ["safe_on", "confirm", "meter", ...(toggle ? [] : ["pulse_ms"])];
+  const barred = [
+    "safe_on",
+    "confirm",
+    "meter",
+    "require_press",
+    toggle ? "daily_on_ms" : "pulse_ms",
+  ];
   for (const key of barred.filter((each) => relay[each as keyof RelayProfile]))
     refuse(key, `cannot be used on a cover's relay, which ${user} makes this; take it out`);
   const runMs = toggle ? (relay.pulse_ms ?? DEFAULT_PULSE_MS) : travel_ms!;
-  if (relay.max_on_ms! < runMs)
-    refuse("max_on_ms", `is shorter than the ${runMs} ms that ${user} needs; take it out`);
+  for (const key of ["max_on_ms", "daily_on_ms"] as const)
+    if (relay[key]! < runMs)
+      refuse(key, `is shorter than the ${runMs} ms that ${user} needs; take it out`);
   if (
     !(toggle && "pulse_ms" in relay) &&
     relay.operate_ms! + (relay.contact?.debounce_ms ?? 0) > runMs

@@ -1,6 +1,8 @@
 import type { Change } from "../core/change.js";
 import { callCheck, type CallCheck } from "../core/parameters.js";
 import { listParts } from "../core/parts.js";
+import { afterPress, pressInWords } from "../core/press.js";
+import { shownTo } from "../core/rights.js";
 import { defineTool, LONG_MS, type About, type ToolDefinition } from "../core/tool-definition.js";
 import type { Cover } from "./cover.js";
 import { MotorHalting, MotorMoving } from "./motor.js";
@@ -14,11 +16,13 @@ export function setCover(covers: readonly Cover[]): ToolDefinition {
   return defineTool({
     name: "set_cover",
     parameters: parametersFor(names),
-    about: () => about(covers),
+    partArgument: "name",
+    about: (grant) => about(shownTo(grant, covers)),
     change({ name, to }) {
       const cover = covers[names.indexOf(name)];
       if (to === "stop") return halting(cover);
-      return new (cover.opener ? OpenerMoving : MotorMoving)(cover, to);
+      const move = new (cover.opener ? OpenerMoving : MotorMoving)(cover, to);
+      return afterPress(move, cover.context, cover.profile.require_press);
     },
   });
 }
@@ -62,11 +66,12 @@ function about(covers: readonly Cover[]): About {
   };
 }
 
-function factsOf({ opener, stops }: Cover): string {
+function factsOf({ opener, stops, profile }: Cover): string {
   const ends = (["open", "closed"] as const).filter((end) => stops[end]);
   const sensors =
     ends.length > 0
       ? `end stop when ${ends.join(" and ")}`
       : "no end stop, so only ever unverified";
-  return opener ? `one-button opener, ${sensors}` : sensors;
+  const facts = [opener && "one-button opener", sensors, pressInWords(profile.require_press)];
+  return facts.filter(Boolean).join(", ");
 }

@@ -4,6 +4,7 @@ import type { Json, Outcome, Status } from "../core/outcome.js";
 import type { Reading, Sample } from "../core/readings.js";
 import { asActionError } from "../core/verdict.js";
 import { CHATTER_MS } from "../io/debounced-input.js";
+import { Ring } from "../journal/rings.js";
 import { TRIGGERS, type CallProfile, type InputProfile } from "./profile.js";
 
 export const CHATTERS = "it keeps moving and does not come to rest";
@@ -57,6 +58,8 @@ export abstract class Input implements Reading {
     this.#active = active ?? was;
     const call = active ? this.profile.on_active : this.profile.on_idle;
     if (call && active !== null && was === !active) this.make(call);
+    // After the call, which may be a stop.
+    if (isNews && was !== undefined) this.note(active);
     if (isNews) this.context.readings.changed.notify();
   }
 
@@ -84,12 +87,19 @@ export abstract class Input implements Reading {
     return undefined;
   }
 
+  private note(active: boolean | null): void {
+    const { name } = this;
+    const { journal } = this.context;
+    if (journal.admits("inputs", name))
+      journal.note(Ring.events, { type: "input", name, active }, { part: name });
+  }
+
   private make({ tool, arguments: args }: CallProfile): void {
     const { actions, tools, log } = this.context;
     log(`input ${this.name} calls ${tool}`);
     let outcome: Outcome;
     try {
-      const options = { caller: this, alone: true };
+      const options = { caller: this, alone: true, isApproved: true };
       const { action_id } = actions.submit(tool, tools.changeFor(tool, args), options).receipt
         .envelope;
       // It may have ended already.

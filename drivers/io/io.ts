@@ -140,3 +140,15 @@ export interface Storage {
   write(key: string, bytes: Uint8Array): void;
   delete(key: string): void;
 }
+
+/**
+ * A partition of NOR flash. A write can only clear bits, and only an erase sets them again. A cut
+ * during either leaves any mixture of the old and the new. Neither checks its result.
+ */
+export interface FlashRegion {
+  /** The partition, mapped into memory for reading. */
+  readonly bytes: Uint8Array;
+  write(at: number, bytes: Uint8Array): void;
+  /** The block of 4,096 bytes that begins there. */
+  erase(at: number): void;
+}

@@ -7,14 +7,16 @@ export const OPEN_RECORDS = -1;
 
 /** The face of native/records.h. `flash` is the mapped flash, and a ring is two offsets in it. */
 export interface Records {
+  /** Up to 16 values as JSON, with commas between them. Undefined is null. */
+  readonly cells: (...values: unknown[]) => string;
   /** The bytes to program. */
-  seal(text: string, serial: number, isOpen: boolean): Uint8Array;
+  readonly seal: (text: string, serial: number, isOpen: boolean) => Uint8Array;
   /** Whether the flash reads exactly these bytes at that offset. */
-  holds(flash: Uint8Array, at: number, bytes: Uint8Array): boolean;
+  readonly holds: (flash: Uint8Array, at: number, bytes: Uint8Array) => boolean;
   /** Empty unless a whole record is there. */
-  textAt(flash: Uint8Array, at: number): string;
-  endOf(flash: Uint8Array, fromAt: number, toAt: number): number;
-  find(
+  readonly textAt: (flash: Uint8Array, at: number) => string;
+  readonly endOf: (flash: Uint8Array, fromAt: number, toAt: number) => number;
+  readonly find: (
     flash: Uint8Array,
     fromAt: number,
     toAt: number,
@@ -22,5 +24,5 @@ export interface Records {
     beforeSerial: number,
     column: number,
     wanted: string,
-  ): number;
+  ) => number;
 }

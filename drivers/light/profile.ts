@@ -12,6 +12,7 @@ import {
   type Draft,
   type ValuesOf,
 } from "../config/keys.js";
+import { checkPress, requirePress } from "../config/press.js";
 import type { ReadingName } from "../core/readings.js";
 
 export type LightValues = ValuesOf<ReturnType<typeof keys>>;
@@ -34,6 +35,7 @@ function light() {
     ),
     gamma: number("The duty is the brightness, as a fraction, to this power.", 1, 3, 2.2),
     confirm: confirm(),
+    require_press: requirePress(),
   });
 }
 
@@ -47,8 +49,10 @@ export function check(
   readings: readonly ReadingName[],
 ): void {
   const parts = Object.entries(lights);
-  for (const [name, part] of parts)
+  for (const [name, part] of parts) {
     checkConfirm(part?.confirm, `lights.${name}.confirm`, readings, report);
+    checkPress(part?.require_press, `lights.${name}`, readings, report);
+  }
   const count = parts.length + Object.keys(servos).length;
   if (parts.length > 0 && count > PWM_CHANNELS)
     report(

@@ -1,5 +1,7 @@
 import { callCheck, type CallCheck } from "../core/parameters.js";
 import { listParts } from "../core/parts.js";
+import { afterPress, pressInWords } from "../core/press.js";
+import { shownTo } from "../core/rights.js";
 import { defineTool, type About, type ToolDefinition } from "../core/tool-definition.js";
 import { Dimming } from "./dimming.js";
 import { FULL, type Light } from "./light.js";
@@ -24,9 +26,13 @@ export function setLight(lights: readonly Light[]): ToolDefinition {
   return defineTool({
     name: "set_light",
     parameters: parametersFor(names),
-    about: () => about(lights),
-    change: ({ name, brightness, fade_ms }) =>
-      new Dimming(lights[names.indexOf(name)], brightness, fade_ms),
+    partArgument: "name",
+    about: (grant) => about(shownTo(grant, lights)),
+    change({ name, brightness, fade_ms }) {
+      const light = lights[names.indexOf(name)];
+      const dimming = new Dimming(light, brightness, fade_ms);
+      return afterPress(dimming, light.context, light.profile.require_press);
+    },
   });
 }
 
@@ -42,9 +48,12 @@ function parametersFor(names: readonly string[]) {
 
 function about(lights: readonly Light[]): About {
   const longestMs = Math.max(...lights.map((light) => new Dimming(light, FULL, 0).durationMs));
-  const facts = listParts(lights, ({ confirmation }) =>
-    confirmation ? `confirmed by ${confirmation.inWords}` : "no sensor, so only ever unverified",
-  );
+  const facts = listParts(lights, ({ confirmation, profile }) => {
+    const sensor = confirmation
+      ? `confirmed by ${confirmation.inWords}`
+      : "no sensor, so only ever unverified";
+    return [sensor, pressInWords(profile.require_press)].filter(Boolean).join(", ");
+  });
   return {
     title: "Dim a light",
     does: `Sets a light's brightness: ${facts}. One that fails, is cancelled or later loses its reading goes off.`,

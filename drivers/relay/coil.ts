@@ -30,6 +30,8 @@ export class Coil {
    * Where `max_on_ms` ends, counted from when the coil came on, so that a repeat cannot stretch it.
    */
   #latestOffAtMs = Infinity;
+  /** Whether it has been on since the start. Kept only for a relay with a cooldown. */
+  declare hasRun?: true;
 
   /** Without `output`, it opens the profile's GPIO. */
   constructor(bank: CoilBank, name: string, profile: RelayProfile, output?: Digital) {
@@ -82,6 +84,7 @@ export class Coil {
     if (!wasOn) this.#changedAtMs = clock.nowMs();
     if (offAtMs === Infinity && this.#offAtMs < Infinity) this.#bank.limits.release(pin);
     this.#on = true;
+    if (this.#profile.cooldown_ms) this.hasRun = true;
     this.#offAtMs = offAtMs;
     if (offAtMs < Infinity) this.#bank.expireBy(offAtMs);
     return true;

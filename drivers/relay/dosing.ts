@@ -49,7 +49,7 @@ export class Dosing extends RelayScript implements Change<number> {
 
   describe(): string {
     const { name, coil } = this.relay;
-    return `${this.describeProgress()}, and the coil of relay ${name} is ${coil.read() ? "on" : "off"}`;
+    return `${this.describeProgress()}, and the coil of relay ${name} is ${coil.read() ? "on" : "off"}${this.leftInWords()}`;
   }
 
   describeOutput(): string {
@@ -61,9 +61,15 @@ export class Dosing extends RelayScript implements Change<number> {
   }
 
   details(): Record<string, Json | undefined> {
-    const { name } = this.relay;
+    const { name, account } = this.relay;
     const delivered = this.shown(this.delivered());
-    return { name, delivered, unit: this.total.unit, held_before: this.heldBefore };
+    return {
+      name,
+      delivered,
+      unit: this.total.unit,
+      held_before: this.heldBefore,
+      ...account?.left,
+    };
   }
 
   protected *steps(action: Action): Script {
@@ -71,6 +77,7 @@ export class Dosing extends RelayScript implements Change<number> {
     this.refuseIfCooling(action);
     const heldBefore = relay.coil.on ? relay.confirmation?.heldBefore : yield* this.isTurning();
     const on = (this.on = timedRun(relay, this.limitMs));
+    on.amount = this.target;
     yield* switchOn(this, on, () => (this.startTotal = this.numberFrom(this.total)));
     relay.confirmation?.guard(relay.confirmation.profile.within_ms);
     yield* this.deliver(action);

@@ -7,6 +7,7 @@ import {
   flag,
   integer,
   list,
+  number,
   object,
   partDescription,
   partName,
@@ -15,6 +16,7 @@ import {
   type Draft,
   type ValuesOf,
 } from "../config/keys.js";
+import { checkPress, requirePress } from "../config/press.js";
 import type { ReadingName } from "../core/readings.js";
 
 export type RelayValues = ValuesOf<ReturnType<typeof keys>>;
@@ -55,6 +57,9 @@ function relay() {
     pulse_ms: integer("Makes every on one whole pulse of this length.", 1, 60_000),
     cooldown_ms: integer("An on is rejected for this long after it has gone off.", 1, 86_400_000),
     meter: { ...partName(), description: "A sensor of type pulses, for dosing by amount." },
+    daily_on_ms: integer("The longest that it may be on in any 24 hours.", 1, 86_400_000),
+    daily_amount: number("The most that may pass its meter in any 24 hours.", 0.001, 1e9),
+    require_press: requirePress(),
   });
 }
 
@@ -80,6 +85,7 @@ export function check(
   for (const [name, relay = {}] of Object.entries(profile.relays ?? {})) {
     checkRelay(relay, `relays.${name}`, report);
     checkConfirm(relay.confirm, `relays.${name}.confirm`, readings, report);
+    checkPress(relay.require_press, `relays.${name}`, readings, report);
     checkMeter(relay, `relays.${name}.meter`, readings, report);
   }
   profile.interlocks?.forEach((group, index) =>
@@ -97,7 +103,11 @@ function checkRelay(relay: Draft<RelayProfile>, field: string, report: Report): 
   if (pulse_ms! < confirmMs) report(`${field}.pulse_ms`, tooShort);
   if (pulse_ms! > max_on_ms!)
     report(`${field}.pulse_ms`, "is longer than max_on_ms; a pulse needs no max_on_ms");
-  for (const key of ["confirm", "pulse_ms", "cooldown_ms", "meter"] as const) {
+  if (relay.daily_on_ms! < (pulse_ms ?? confirmMs))
+    report(`${field}.daily_on_ms`, pulse_ms ? "is shorter than one pulse" : tooShort);
+  if ("daily_amount" in relay && !("meter" in relay))
+    report(`${field}.daily_amount`, "needs a meter to count it");
+  for (const key of ["confirm", "pulse_ms", "cooldown_ms", "meter", "daily_on_ms"] as const) {
     if (safe_on && key in relay)
       report(`${field}.${key}`, "is for a relay whose safe state is off; take out one or safe_on");
   }

@@ -34,19 +34,26 @@ export class Pulsing extends RelayScript implements Change<boolean> {
   describe(on: boolean): string {
     const { name, offInMs } = this.relay;
     if (this.widthMs !== undefined)
-      return `relay ${name} gave one pulse of ${this.widthMs} ms and is off again${this.loadInWords()}`;
+      return `relay ${name} gave one pulse of ${this.widthMs} ms and is off again${this.loadInWords()}${this.leftInWords()}`;
     const rest = offInMs === undefined ? "" : `, and its pulse ends in ${offInMs} ms`;
     return `${this.relayInWords(on)}${this.loadInWords()}${rest}`;
   }
 
   describeOutput(): string {
     const doubt = this.heldBefore ? `, but ${this.relay.confirmation!.heldBeforeInWords}` : "";
-    return `relay ${this.relay.name} was given one pulse of ${this.widthMs} ms${doubt}`;
+    return `relay ${this.relay.name} was given one pulse of ${this.widthMs} ms${doubt}${this.leftInWords()}`;
   }
 
   details(): Record<string, Json | undefined> {
-    const { name, offInMs } = this.relay;
-    return { name, pulse_ms: this.widthMs, off_in_ms: offInMs, held_before: this.heldBefore };
+    const { name, offInMs, account } = this.relay;
+    const { widthMs, heldBefore } = this;
+    return {
+      name,
+      pulse_ms: widthMs,
+      off_in_ms: offInMs,
+      held_before: heldBefore,
+      ...account?.left,
+    };
   }
 
   protected *steps(action: Action): Script {

@@ -49,7 +49,7 @@ export abstract class RelayScript extends Scripted {
     if (leftMs <= 0) return;
     action.reject(
       "cooldown",
-      `action ${relay.lastOnId} has already switched relay ${relay.name} on, and its cooldown lasts another ${leftMs} ms`,
+      `action ${relay.account!.lastOnId} has already switched relay ${relay.name} on, and its cooldown lasts another ${leftMs} ms`,
     );
   }
 
@@ -63,6 +63,10 @@ export abstract class RelayScript extends Scripted {
   protected loadInWords(): string {
     const reading = this.relay.confirmation?.reading;
     return reading ? `, and ${sampleInWords(reading, this.seen ?? reading.latest())}` : "";
+  }
+
+  protected leftInWords(): string {
+    return this.relay.account?.leftInWords ?? "";
   }
 
   /** Without a contact, all that is known of the relay itself is its coil. */

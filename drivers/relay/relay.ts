@@ -2,6 +2,7 @@ import type { Change } from "../core/change.js";
 import { Confirmation, type Guarded } from "../core/confirmation.js";
 import { ActionError, type Json, type Outcome, type Status } from "../core/outcome.js";
 import { orNull } from "../core/errors.js";
+import { Account } from "./account.js";
 import type { RelayProfile } from "./profile.js";
 import { Coil, TIME_UP, type CoilBank } from "./coil.js";
 import { DebouncedInput, type InputOwner } from "../io/debounced-input.js";
@@ -37,9 +38,10 @@ export class Relay implements Interlocked, InputOwner, Guarded {
   #switchOff: { action_id: string; status: Status; reason: string | undefined } | undefined;
   // Few relays need these, and `declare` spares the others their slots.
   declare readonly confirmation?: Confirmation;
+  declare readonly account?: Account;
   /** Set while the end of the time limit is part of the switch under way, as with a pulse. */
   declare expectsTimeUp?: boolean;
-  /** The action that last switched it on, for a cooldown. */
+  /** The action that last switched it on in a script, since the start. */
   declare lastOnId?: string;
   /** Why the device has switched it off, until it is next switched on. */
   declare lostReason?: string;
@@ -54,6 +56,8 @@ export class Relay implements Interlocked, InputOwner, Guarded {
     const { contact, safe_on, confirm, expander } = this.profile;
     this.coil = new (expander ? ExpanderCoil : Coil)(bank, name, this.profile);
     if (confirm) this.confirmation = new Confirmation(bank.context, confirm, this);
+    const { cooldown_ms, daily_on_ms, daily_amount } = this.profile;
+    if (cooldown_ms ?? daily_on_ms ?? daily_amount) this.account = new Account(bank.context, this);
     if (!contact && this.interlock.partnerNames.length > 0) this.padOffAtMs = Infinity;
     orNull(() => this.notePad());
     this.target = this.#announced = safe_on;
@@ -170,6 +174,7 @@ export class Relay implements Interlocked, InputOwner, Guarded {
   endSwitch(): void {
     this.stepper = undefined;
     this.expectsTimeUp &&= undefined;
+    this.account?.lookIn(0);
     if (!this.contact) return;
     this.#announced = orNull(() => this.read());
     if (this.#announced === null) this.contact.awaitRest();
@@ -188,6 +193,7 @@ export class Relay implements Interlocked, InputOwner, Guarded {
       feedback: contact !== undefined || isSensed,
       off_in_ms: this.offInMs,
       switch_off: this.#switchOff,
+      ...this.account?.left,
     };
   }
 
@@ -206,6 +212,7 @@ export class Relay implements Interlocked, InputOwner, Guarded {
   shutDown(): void {
     this.confirmation?.stopGuarding();
     this.coil.close();
+    this.account?.close();
     this.contact?.close();
   }
 
@@ -218,6 +225,7 @@ export class Relay implements Interlocked, InputOwner, Guarded {
   private drop(): void {
     this.target = false;
     orNull(() => this.coil.drop());
+    this.account?.lookIn(0);
   }
 
   private switchOffByItself(tool: string, reason?: string): void {

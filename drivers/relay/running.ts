@@ -39,7 +39,12 @@ export class Starting extends RelayScript implements Change<boolean> {
   }
 
   details(): Record<string, Json | undefined> {
-    return { name: this.relay.name, ...this.on?.details(), held_before: this.heldBefore };
+    return {
+      name: this.relay.name,
+      ...this.relay.account?.left,
+      ...this.on?.details(),
+      held_before: this.heldBefore,
+    };
   }
 
   protected *steps(action: Action): Script {
@@ -78,11 +83,11 @@ export class Stopping extends RelayScript implements Change<boolean> {
   }
 
   describe(on: boolean): string {
-    return `${this.relayInWords(on)}${this.loadInWords()}`;
+    return `${this.relayInWords(on)}${this.loadInWords()}${this.leftInWords()}`;
   }
 
   details(): Record<string, Json | undefined> {
-    return { name: this.relay.name, lost: this.relay.lostReason };
+    return { name: this.relay.name, lost: this.relay.lostReason, ...this.relay.account?.left };
   }
 
   protected *steps(): Script {

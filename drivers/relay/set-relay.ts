@@ -2,6 +2,8 @@ import type { Change } from "../core/change.js";
 import { refuseArguments } from "../core/outcome.js";
 import { callCheck, type CallCheck } from "../core/parameters.js";
 import { listParts } from "../core/parts.js";
+import { afterPress, pressInWords } from "../core/press.js";
+import { shownTo } from "../core/rights.js";
 import { defineTool, LONG_MS, type About, type ToolDefinition } from "../core/tool-definition.js";
 import { dosing, switchingOff, switchingOn } from "./changes.js";
 import { DEFAULT_DOSE_LIMIT_MS } from "./dosing.js";
@@ -34,13 +36,17 @@ export function setRelay(relays: readonly Relay[]): ToolDefinition {
       names,
       relays.map((relay) => relay.profile),
     ),
-    about: () => about(relays),
+    partArgument: "name",
+    about: (grant) => about(shownTo(grant, relays)),
     change({ name, on, for_ms, amount }): Change {
       const relay = relays[names.indexOf(name)];
       if (!on) return switchingOff(relay);
-      if (for_ms === undefined && amount === undefined) return switchingOn(relay);
-      refuseArguments(problemWith(name, relay.profile, for_ms, amount));
-      return amount === undefined ? switchingOn(relay, for_ms) : dosing(relay, amount, for_ms);
+      const { profile } = relay;
+      if (for_ms ?? amount) refuseArguments(problemWith(name, profile, for_ms, amount));
+      const change =
+        amount === undefined ? switchingOn(relay, for_ms) : dosing(relay, amount, for_ms);
+      const press = profile.require_press;
+      return press ? afterPress(change, relay.bank.context, press) : change;
     },
     unused(args) {
       if (args.on || (args.for_ms ?? args.amount) === undefined) return undefined;
@@ -88,7 +94,7 @@ function about(relays: readonly Relay[]): About {
   const lost = some("confirm") ? " If a relay's reading is lost later, it goes off." : "";
   return {
     title: "Switch a relay",
-    does: `Switches a relay on or off: ${listParts(relays, factsOf)}. An on that fails leaves the coil off.${lost} Repeating a call with ${repeats.filter(Boolean).join(" or ")} switches it on again.`,
+    does: `Switches a relay on or off: ${listParts(relays, factsOf)}. An on that fails leaves the coil off.${lost} Repeating a call with ${repeats.filter(Boolean).join(" or ")} switches it on again, unless its request_id is the same.`,
     proves: `the coil's pin read back, then the debounced auxiliary contact${isSensed ? ", reading or meter that it has" : ""} showed the new state`,
     doesNotProve: isSensed ? "more than that sensor sees" : "that the load has power or has moved",
     takes: `up to ${longestMs} ms${deadTimeMs > 0 ? `, after what is left of an interlock's ${deadTimeMs} ms dead time` : ""}${some("meter") ? ", or as long as an amount needs" : ""}`,
@@ -102,7 +108,7 @@ function about(relays: readonly Relay[]): About {
 }
 
 function factsOf({ profile, confirmation, interlock, bank }: Relay): string {
-  const { contact, pulse_ms, cooldown_ms, max_on_ms, meter } = profile;
+  const { contact, pulse_ms, cooldown_ms, max_on_ms, meter, daily_on_ms, daily_amount } = profile;
   const { partnerNames } = interlock;
   const { readings, profile: board } = bank.context;
   const isWeak = partnerNames.some((name) => !board.relays[name].contact);
@@ -116,6 +122,9 @@ function factsOf({ profile, confirmation, interlock, bank }: Relay): string {
     isWeak && "judged by pins and timing, which is weaker than by a contact",
     cooldown_ms && `on is rejected for ${cooldown_ms} ms after a run`,
     max_on_ms && `switches itself off after ${max_on_ms} ms`,
+    daily_on_ms && `at most ${daily_on_ms} ms in 24 hours`,
+    daily_amount && `at most an amount of ${daily_amount} in 24 hours`,
+    pressInWords(profile.require_press),
   ];
   return facts.filter(Boolean).join(", ");
 }

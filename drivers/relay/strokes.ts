@@ -66,8 +66,9 @@ export function* awaitGap(change: Scripted, relay: Relay): Script {
 }
 
 /** When the relay may next come on. A repeat while it is on switches nothing, unless it pulses. */
-export function coolAtMs({ profile, coil, lastOnId }: Relay): number {
-  if (profile.cooldown_ms === undefined || lastOnId === undefined) return -Infinity;
+export function coolAtMs({ profile, coil, account }: Relay): number {
+  if (profile.cooldown_ms === undefined) return -Infinity;
+  if (!coil.hasRun) return account!.coolAtMs;
   if (!coil.on) return coil.changedAtMs + profile.cooldown_ms;
   return profile.pulse_ms === undefined ? -Infinity : coil.offAtMs + profile.cooldown_ms;
 }

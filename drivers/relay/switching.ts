@@ -10,32 +10,31 @@ const PAD_AND_CONTACT = ["pad_level", "contact_feedback"] as const;
 
 /**
  * Drives the coil and waits until the contact has followed. It cannot tell that the load has power.
- * Sixteen may wait for each relay, so whatever can be a getter is one.
+ * Sixteen may wait for each relay, so whatever can be a getter is one. Constants are on the
+ * prototypes, where XS reads them several times as fast as it calls a getter.
  */
 abstract class Switching implements Change<boolean>, Steps {
-  readonly relay: Relay;
+  declare readonly relay: Relay;
   /** Undefined until this change has driven the coil. */
-  drivenAtMs: number | undefined;
+  declare drivenAtMs?: number;
+  declare readonly target: boolean;
+  declare readonly cost: ActionCost;
+  declare readonly hasPlainDetails: boolean;
+
+  static {
+    Object.assign(this.prototype, { cost: LIGHT_ACTION, hasPlainDetails: true });
+  }
 
   constructor(relay: Relay) {
     this.relay = relay;
   }
 
-  abstract get target(): boolean;
   abstract makeSafe(status: string): void;
   /** Drives the coil, or returns the time at which to try again. */
   protected abstract drive(action: Action, nowMs: number): number | undefined;
 
   get resource(): string {
     return this.relay.resource;
-  }
-
-  get cost(): ActionCost {
-    return LIGHT_ACTION;
-  }
-
-  get hasPlainDetails(): boolean {
-    return true;
   }
 
   get durationMs(): number {
@@ -66,15 +65,15 @@ abstract class Switching implements Change<boolean>, Steps {
       const retryAtMs = this.drive(action, nowMs);
       if (retryAtMs !== undefined) return retryAtMs;
       this.drivenAtMs = nowMs = relay.bank.context.clock.nowMs();
-      action.observed("pad_level", this.checkPad());
+      action.observed("pad_level", this.checkPad(target));
     }
     if (!relay.contact) {
-      this.checkTime();
+      if (target) this.checkTime();
       const { landsAtMs } = relay;
       return landsAtMs > nowMs ? landsAtMs : undefined;
     }
     const closed = relay.read();
-    this.checkTime();
+    if (target) this.checkTime();
     const { operate_ms } = relay.profile;
     const contact = relay.profile.contact!;
     if (closed === null) return relay.contact.restAtMs;
@@ -111,8 +110,10 @@ abstract class Switching implements Change<boolean>, Steps {
    * not confirmed.
    */
   details(): { name: string; off_in_ms: number | undefined } {
-    this.checkTime();
-    return { name: this.relay.name, off_in_ms: this.relay.offInMs };
+    if (this.target) this.checkTime();
+    const { name, offInMs, account } = this.relay;
+    const details = { name, off_in_ms: offInMs };
+    return account ? { ...details, ...account.left } : details;
   }
 
   protected coilAfterFailure(): string {
@@ -120,29 +121,31 @@ abstract class Switching implements Change<boolean>, Steps {
   }
 
   plan(): string {
-    const { offInMs } = this.relay;
-    return offInMs === undefined ? "" : `, and the device will switch it off in ${offInMs} ms`;
+    const { offInMs, account } = this.relay;
+    const off = offInMs === undefined ? "" : `, and the device will switch it off in ${offInMs} ms`;
+    return account ? off + account.leftInWords : off;
   }
 
-  private checkPad(): string {
+  private checkPad(target: boolean): string {
     try {
-      return this.relay.coil.check(this.target);
+      return this.relay.coil.check(target);
     } catch (mismatch) {
-      this.checkTime();
+      if (target) this.checkTime();
       throw mismatch;
     }
   }
 
+  /** For an on. */
   private checkTime(): void {
-    if (this.target && this.drivenAtMs !== undefined && !this.relay.coil.on) {
+    if (this.drivenAtMs !== undefined && !this.relay.coil.on) {
       throw new ActionError("time_up", TIME_UP, { status: "cancelled" });
     }
   }
 }
 
 export class SwitchingOff extends Switching {
-  get target(): boolean {
-    return false;
+  static {
+    Object.assign(this.prototype, { target: false });
   }
 
   get stops(): string {
@@ -166,8 +169,8 @@ export class SwitchingOff extends Switching {
 
 /** A relay whose safe state is on has no interlock and no longest on-time. */
 export class SwitchingSafelyOn extends Switching {
-  get target(): boolean {
-    return true;
+  static {
+    Object.assign(this.prototype, { target: true });
   }
 
   get stops(): string {
@@ -190,17 +193,21 @@ export class SwitchingSafelyOn extends Switching {
 
 /** With `forMs` the device switches it off again by itself. */
 export class SwitchingOn extends Switching {
-  readonly #forMs: number;
+  declare readonly forMs: number;
+  /** For a dose. */
+  declare amount?: number;
+  /** For a pulse that stops something, which waits for no flash. */
+  declare isStop?: true;
   /** The end of the dead time that this change has begun to wait out. */
-  #clearAtMs: number | undefined;
+  declare private clearAtMs?: number;
 
   constructor(relay: Relay, forMs: number) {
     super(relay);
-    this.#forMs = forMs;
+    this.forMs = forMs;
   }
 
-  get target(): boolean {
-    return true;
+  static {
+    Object.assign(this.prototype, { target: true });
   }
 
   /**
@@ -226,7 +233,7 @@ export class SwitchingOn extends Switching {
       coil.drop();
     }
     const { interlocks } = relay.bank.context.profile;
-    const latestMs = this.#clearAtMs && Math.max(this.#clearAtMs, nowMs);
+    const latestMs = this.clearAtMs && Math.max(this.clearAtMs, nowMs);
     const clearAtMs =
       interlocks.length > 0 ? relay.interlock.clearAtMs(action, latestMs) : -Infinity;
     // A coil that was just dropped gets its time too, or a cancelled "off" would restart the
@@ -234,14 +241,22 @@ export class SwitchingOn extends Switching {
     const wasOn = coil.on;
     const readyAtMs = wasOn ? clearAtMs : Math.max(clearAtMs, relay.landsAtMs);
     if (readyAtMs > nowMs) {
-      if (readyAtMs > (this.#clearAtMs ?? 0))
+      if (readyAtMs > (this.clearAtMs ?? 0))
         relay.stepper!.expect(readyAtMs - nowMs + relay.switchMs);
-      return (this.#clearAtMs = readyAtMs);
+      return (this.clearAtMs = readyAtMs);
     }
     // Throws before the coil is driven if the contact cannot be read.
     relay.contact?.read();
-    if (coil.energise(this.#forMs)) {
+    const { account, profile } = relay;
+    let { forMs } = this;
+    // A repeat would give a run that ends by itself a second time.
+    if ((account || forMs < Infinity || profile.max_on_ms) && !this.isStop) {
+      if (account) forMs = account.pay(action, this);
+      action.record();
+    }
+    if (coil.energise(forMs)) {
       relay.target = true;
+      account?.begin(action, this);
       if (interlocks.length > 0) relay.notePad();
       return undefined;
     }

@@ -16,7 +16,7 @@ export const servoKind: Kind<ServoValues> = {
     if (Object.keys(profile.servos).length === 0) return void status.add("servos", NO_PARTS);
     const bank = new ServoBank(context);
     status.addParts("servos", bank.servos);
-    tools.add(setServo(bank.servos, profile.servos));
+    tools.add(setServo(bank.servos, context));
     outputs.add(() => bank.servos.map(releasing));
     return bank;
   },

@@ -11,6 +11,8 @@ import {
   type Draft,
   type ValuesOf,
 } from "../config/keys.js";
+import { checkPress, requirePress } from "../config/press.js";
+import type { ReadingName } from "../core/readings.js";
 
 export type ServoValues = ValuesOf<ReturnType<typeof keys>>;
 export type ServoProfile = ServoValues["servos"][string];
@@ -41,6 +43,7 @@ function servo() {
       ),
       tolerance_deg: number("How far from the target still counts as arrived.", 0.1, 45, 3),
     }),
+    require_press: requirePress(),
   });
 }
 
@@ -51,14 +54,21 @@ export function pins({ servos = {} }: Draft<ServoValues>): PinUse[] {
   ]);
 }
 
-export function check(profile: Draft<ServoValues>, report: Report): void {
+export function check(
+  profile: Draft<ServoValues>,
+  report: Report,
+  readings: readonly ReadingName[],
+): void {
   const servos = Object.entries(profile.servos ?? {});
   if (servos.length > PWM_CHANNELS)
     report(
       "servos",
       `there are ${servos.length}, and the ESP32-S3 has ${PWM_CHANNELS} PWM channels`,
     );
-  for (const [name, servo] of servos) checkServo(servo ?? {}, `servos.${name}`, report);
+  for (const [name, servo] of servos) {
+    checkServo(servo ?? {}, `servos.${name}`, report);
+    checkPress(servo?.require_press, `servos.${name}`, readings, report);
+  }
 }
 
 function checkServo(servo: Draft<ServoProfile>, field: string, report: Report): void {

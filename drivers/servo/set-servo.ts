@@ -1,23 +1,27 @@
+import type { DriverContext } from "../core/context.js";
 import { refuseArguments } from "../core/outcome.js";
 import { callCheck, type CallCheck } from "../core/parameters.js";
 import type { ServoProfile, ServoValues } from "./profile.js";
 import { moving } from "./moving.js";
 import type { Servo } from "./servo.js";
+import { afterPress, pressInWords } from "../core/press.js";
+import { shownTo } from "../core/rights.js";
 import { defineTool, LONG_MS, type About, type ToolDefinition } from "../core/tool-definition.js";
 import { listParts } from "../core/parts.js";
 
 export function setServo(
   servos: readonly Servo[],
-  profiles: ServoValues["servos"],
+  context: DriverContext<ServoValues>,
 ): ToolDefinition {
   return defineTool({
     name: "set_servo",
-    parameters: parametersFor(profiles),
-    about: () => about(servos),
+    parameters: parametersFor(context.profile.servos),
+    partArgument: "name",
+    about: (grant) => about(shownTo(grant, servos)),
     change({ name, angle }) {
       const servo = servos.find((each) => each.name === name)!;
       refuseArguments(angleProblem(name, servo.profile, angle));
-      return moving(servo, angle);
+      return afterPress(moving(servo, angle), context, servo.profile.require_press);
     },
   });
 }
@@ -74,7 +78,8 @@ function factsOf(servo: Servo): string {
   const sensor = feedback
     ? `tolerance ${feedback.tolerance_deg}`
     : "no feedback, so only ever unverified";
-  return `${rangeOf(servo.profile)} degrees at ${speed_deg_per_s} a second, ${sensor}${release ? ", goes limp on arrival" : ""}`;
+  const press = pressInWords(servo.profile.require_press);
+  return `${rangeOf(servo.profile)} degrees at ${speed_deg_per_s} a second, ${sensor}${release ? ", goes limp on arrival" : ""}${press ? `, ${press}` : ""}`;
 }
 
 function rangeOf(profile: ServoProfile): string {

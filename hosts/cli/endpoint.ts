@@ -85,6 +85,7 @@ function explainStatus(endpoint: Endpoint, status: number): Failure {
   const { host } = new URL(endpoint.http);
   switch (status) {
     case 401:
+    case 429:
       return new Failure(
         `${host} ${endpoint.token ? "refused the token" : "needs a token"}. Pass the one that it was set up with, ` +
           "as --token or in READBACK_TOKEN.",

@@ -4,12 +4,15 @@
  */
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../../drivers/core/errors.js";
+import { ROLES } from "../../drivers/core/rights.js";
 import { AI_HOSTS, type AiHost } from "../shared/host-config.js";
 import { parseEndpoint } from "./endpoint.js";
 import { EXIT, Failure, systemCode } from "./failure.js";
 import { VERSION } from "./version.js";
 import { addFlashCommand } from "./flash.js";
 import { addProvisionCommand } from "./provision.js";
+import type { HistoryFlags } from "./history.js";
+import type { TokenFlags } from "./token.js";
 import type { SimFlags } from "./sim.js";
 import { warn } from "./terminal.js";
 
@@ -52,7 +55,7 @@ program
   .option("--board <name-or-file>", "a built-in board profile, or a JSON file (default: virtual)")
   .option(
     "--state <dir>",
-    "keep the settings in this folder (default: nothing outlives the process)",
+    "keep settings, tokens and the journal in this folder (default: nothing outlives the process)",
   )
   .option("--dma <FRAMESxBUFFERS>", "the DMA ring, such as 120x4")
   .option("--extension <file>", "load a module with tools of your own; may be repeated", collect)
@@ -89,6 +92,36 @@ connecting(
 ).action(async (url: string, { token }: Flags) =>
   (await import("./bridge/bridge.js")).bridge(parseEndpoint(url, token)),
 );
+
+connecting("history", "print the device's journal, newest first")
+  .option("--name <part>", "only what concerns this part")
+  .option("--since <when>", "such as 8h, 2d or 2030-01-31T22:00")
+  .option("--limit <n>", "at most this many entries (default: 50, or all with --since)", count)
+  .option("--json", "print the entries as JSON")
+  .action(async (url: string, flags: Flags & HistoryFlags) =>
+    (await import("./history.js")).history(parseEndpoint(url, flags.token), flags),
+  );
+
+const tokens = program.command("token").description("manage named tokens; needs an admin token");
+connecting("add", "make a token, and show it once", tokens)
+  .argument("<name>", "what the journal calls its holder")
+  .addOption(new Option("--role <role>", "what it may do").choices(ROLES).makeOptionMandatory())
+  .option("--only <part,part>", "the parts that it may see and use (default: all)")
+  .option("--json", "print it as JSON")
+  .action(async (url: string, name: string, flags: Flags & TokenFlags) =>
+    (await import("./token.js")).addToken(parseEndpoint(url, flags.token), name, flags),
+  );
+connecting("list", "list the tokens, without their secrets", tokens)
+  .option("--json", "print the list as JSON")
+  .action(async (url: string, flags: Flags) =>
+    (await import("./token.js")).listTokens(parseEndpoint(url, flags.token), flags),
+  );
+connecting("revoke", "end a token at once, on open connections too", tokens)
+  .argument("<name>", "as it was added")
+  .option("--json", "print the answer as JSON")
+  .action(async (url: string, name: string, flags: Flags) =>
+    (await import("./token.js")).revokeToken(parseEndpoint(url, flags.token), name, flags),
+  );
 
 program
   .command("config")
@@ -130,8 +163,8 @@ try {
   }
 }
 
-function connecting(name: string, description: string): Command {
-  return program
+function connecting(name: string, description: string, parent = program): Command {
+  return parent
     .command(name)
     .description(description)
     .argument("<url>", URL_HELP)
@@ -145,6 +178,11 @@ function tokenOption(): Option {
 function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535)
     throw new InvalidArgumentError("A port is from 0 to 65535.");
+  return Number(text);
+}
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1.");
   return Number(text);
 }
 

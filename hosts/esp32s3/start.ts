@@ -4,17 +4,19 @@ import { guarded, type Log, messageOf } from "../../drivers/core/errors.js";
 import { Settings } from "../../drivers/config/settings.js";
 import Decoder from "../../drivers/audio/stream/xs/native-decoder.js";
 import { startFirmware, VERSION } from "../../main.js";
+import records from "../../drivers/journal/xs/native-records.js";
 import scanner from "../../mcp/scanner/xs/native-scanner.js";
 import type { Extension } from "../../mcp/tools/api.js";
 import { ImprovService } from "../provisioning/improv-service.js";
 import { type BuiltSecrets, establishSecrets } from "../provisioning/secrets.js";
-import { sha1Base64 } from "../xs/builtins.js";
+import { sha1Base64, sha256Base64 } from "../xs/builtins.js";
 import { createClock } from "../xs/clock.js";
 import { configuredExtensions } from "../xs/extensions.js";
 import { freeHeap } from "../xs/heap.js";
 import { httpClient } from "../xs/http-client.js";
 import { listen } from "../xs/listen.js";
 import { Crashes, parkExpanders } from "./crashes.js";
+import { Partition } from "./flash.js";
 import { ChipI2S } from "./i2s.js";
 import { io } from "./io.js";
 import { advertise } from "./mdns/advertise.js";
@@ -33,6 +35,7 @@ import {
   restart,
   systemWarnings,
 } from "./system.js";
+import { startTimeOfDay, timeOfDayMs } from "./time.js";
 import { WiFi } from "./wifi.js";
 
 const PORT = 80;
@@ -94,6 +97,11 @@ async function serve(serial: SerialPorts, clock: Clock, log: Log): Promise<void>
     scanner,
     randomBytes,
     sha1Base64,
+    sha256Base64,
+    records,
+    openJournalFlash: () => new Partition("journal"),
+    timeOfDayMs,
+    start: { cause: lastRun().resetReason, crash: crashes.cause },
     freeHeap,
     hasRoom,
     keepsToolList: psramBytes() > 0 || !profile.audio,
@@ -119,6 +127,8 @@ async function serve(serial: SerialPorts, clock: Clock, log: Log): Promise<void>
     announcement = undefined;
     const { address } = wifi;
     if (!address) return;
+    if (port === undefined && profile.time_server)
+      guarded(log, () => startTimeOfDay(profile.time_server));
     // Once open, the listener outlives the link.
     port ??= listen(PORT, (socket) => firmware.accept(socket), clock, log);
     log(`serving ${wifi.url} as ${hostName}.local`);

@@ -5,9 +5,7 @@ import { RealClock } from "../shared/real-clock.js";
 type Handle = NodeJS.Timeout | NodeJS.Immediate;
 
 class NodeClock extends RealClock<Handle> {
-  nowMs(): number {
-    return performance.now();
-  }
+  readonly nowMs = (): number => performance.now();
 
   /**
    * A timeout of 0 takes Node a whole millisecond, which the notice from an interrupt cannot spare.

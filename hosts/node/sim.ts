@@ -7,6 +7,7 @@ import type { Extension } from "../../mcp/tools/api.js";
 import { serve, type Listen, type Served } from "../shared/serve.js";
 import type { Twin } from "../shared/virtual-device.js";
 import { createClock } from "./clock.js";
+import { FileFlash } from "./file-flash.js";
 import { FileStorage } from "./file-storage.js";
 import { listen, type Listening } from "./listen.js";
 import { loadProfile } from "./load-profile.js";
@@ -21,7 +22,7 @@ export interface SimOptions {
   readonly host?: string;
   readonly token?: string;
   readonly board?: string;
-  /** A folder for the settings. Without one, nothing outlives the process. */
+  /** A folder for the settings and the journal. Without one, nothing outlives the process. */
   readonly state?: string;
   readonly dma?: string;
   readonly extensions?: readonly Extension[];
@@ -56,6 +57,7 @@ export async function startSim(options: SimOptions): Promise<Served> {
       profile: loadProfile(board, { dma }),
       clock: createClock(log),
       storage: state === undefined ? undefined : new FileStorage(state),
+      backingOf: state === undefined ? undefined : (partition) => new FileFlash(state, partition),
       hostNames: [host, hostname(), `${hostname()}.local`],
       workbenchPage: readFileSync(join(packageRoot, "dist/workbench/workbench.html")),
       listenForMcp: listenOn(host, options.port),

@@ -36,8 +36,10 @@ export interface TestOptions extends Partial<
  */
 export async function startVirtualDevice(options: TestOptions = {}): Promise<TestDevice> {
   const { board = "virtual", dma, token, clock = new VirtualClock() } = options;
+  const epochMs = Date.now() - clock.nowMs();
   const device = new VirtualDevice({
     ...nodePlatform(),
+    timeOfDayMs: () => Math.round(epochMs + clock.nowMs()),
     extensions: [],
     log: () => {},
     ...options,
@@ -75,9 +77,9 @@ class TestDevice {
   readonly send = (tool: string, args?: JsonObject): Pending<JsonObject> =>
     this.client.send(tool, args);
 
-  /** A further MCP client. */
-  readonly connect = (): Promise<MemoryClient> =>
-    this.clock.until(MemoryClient.connect(this.openSocket(), this.#token));
+  /** A further MCP client, by default with the owner's token. */
+  readonly connect = (token = this.#token): Promise<MemoryClient> =>
+    this.clock.until(MemoryClient.connect(this.openSocket(), token));
 
   /** A bare connection, as from that address. */
   readonly openSocket = (fromAddress = "127.0.0.1"): Duplex => {

@@ -8,7 +8,7 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 export abstract class RealClock<Handle> implements Clock {
   constructor(readonly log: Log) {}
 
-  abstract nowMs(): number;
+  abstract readonly nowMs: () => number;
   /** Calls `owner.fire()`. A closure in its place would cost XS eight slots for each timer. */
   abstract set(owner: { fire(): void }, delayMs: number): Handle;
   abstract clear(handle: Handle): void;
@@ -20,8 +20,8 @@ export abstract class RealClock<Handle> implements Clock {
 
 /** Engines may fire up to a millisecond early, which would cut a debounce short, so this checks. */
 class RealTimer<Handle> implements Timer {
-  private readonly dueMs: number;
-  private handle: Handle | undefined;
+  declare private readonly dueMs: number;
+  declare private handle: Handle | undefined;
 
   constructor(
     private readonly clock: RealClock<Handle>,

@@ -1,4 +1,5 @@
-import { refuseStranger, type Access } from "../../mcp/transport/access.js";
+import { isLoopback, NOT_LOOPBACK } from "../../mcp/transport/access.js";
+import { textResponse } from "../../mcp/transport/http-response.js";
 import { HttpServer } from "../../mcp/transport/http-server.js";
 import type { Socket } from "../../mcp/transport/socket.js";
 import { Bench, type BenchOptions } from "../virtual-board/bench/bench.js";
@@ -6,7 +7,6 @@ import type { Endpoint } from "../workbench/views.js";
 import { VirtualDevice, type VirtualDeviceOptions } from "./virtual-device.js";
 
 const LOOPBACK_NAMES = ["127.0.0.1", "localhost"];
-const LOOPBACK_ONLY: Access = { token: () => undefined, hostNames: [], origins: [] };
 
 /**
  * Starts to listen, and gives the authority at which clients reach it, such as "127.0.0.1:8080".
@@ -85,7 +85,8 @@ export function benchServerFor(
     log,
     scanner,
     maxHeldBytes: Infinity,
-    admit: (request) => refuseStranger(request, LOOPBACK_ONLY),
+    admit: ({ remoteAddress }) =>
+      isLoopback(remoteAddress) ? undefined : textResponse(403, NOT_LOOPBACK),
     handler: (request) => bench.handle(request),
   });
 }

@@ -1,5 +1,6 @@
 import type { Clock, Timer } from "../../drivers/core/clock.js";
 import type { Socket } from "../../mcp/transport/socket.js";
+import { RealClock } from "./real-clock.js";
 
 /**
  * The power to one run of the firmware. A chip that loses it runs no further line, so after `cut`
@@ -7,34 +8,35 @@ import type { Socket } from "../../mcp/transport/socket.js";
  */
 export class Supply implements Clock {
   readonly nowMs: () => number;
+  /** The newest, which links to those before it. A list, because a Set takes XS several times as long. */
+  newest: Load | undefined;
   readonly #clock: Clock;
-  /** Undefined after the cut. */
-  #held: Set<Timer> | undefined = new Set();
+  #isCut = false;
 
   constructor(clock: Clock) {
     this.#clock = clock;
-    this.nowMs = clock.nowMs.bind(clock);
+    this.nowMs = clock instanceof RealClock ? clock.nowMs : clock.nowMs.bind(clock);
   }
 
   after(delayMs: number, callback: () => void): Timer {
-    const held = this.#held;
-    if (!held) return { cancel() {} };
-    const timer = this.#clock.after(delayMs, () => {
-      held.delete(timer);
-      callback();
-    });
-    held.add(timer);
-    return { cancel: () => held.delete(timer) && timer.cancel() };
+    if (this.#isCut) return { cancel() {} };
+    const load: Load = new Load(
+      this,
+      this.#clock.after(delayMs, () => {
+        load.unlink();
+        callback();
+      }),
+    );
+    return load;
   }
 
   connect(socket: Socket): Socket {
-    const line: Timer = {
+    const line = new Load(this, {
       cancel: () => {
         powered.write = () => 0;
-        this.#held?.delete(line);
         socket.close();
       },
-    };
+    });
     const powered: Socket = {
       remoteAddress: socket.remoteAddress,
       read: socket.read.bind(socket),
@@ -47,14 +49,41 @@ export class Supply implements Clock {
       line.cancel();
       powered.onClosed?.();
     };
-    if (this.#held) this.#held.add(line);
-    else line.cancel();
+    if (this.#isCut) line.cancel();
     return powered;
   }
 
   cut(): void {
-    const held = this.#held ?? [];
-    this.#held = undefined;
-    for (const each of held) each.cancel();
+    this.#isCut = true;
+    while (this.newest) this.newest.cancel();
+  }
+}
+
+/** Something that ends with the power. */
+class Load implements Timer {
+  declare private older: Load | undefined;
+  declare private newer?: Load;
+
+  constructor(
+    private supply: Supply | undefined,
+    private readonly inner: Timer,
+  ) {
+    const older = (this.older = supply!.newest);
+    if (older) older.newer = this;
+    supply!.newest = this;
+  }
+
+  cancel(): void {
+    if (!this.supply) return;
+    this.unlink();
+    this.inner.cancel();
+  }
+
+  unlink(): void {
+    const { older, newer } = this;
+    if (older) older.newer = newer;
+    if (newer) newer.older = older;
+    else this.supply!.newest = older;
+    this.supply = this.older = this.newer = undefined;
   }
 }

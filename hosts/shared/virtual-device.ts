@@ -14,10 +14,14 @@ import { virtualI2S } from "./virtual-i2s.js";
 /** Models a maker's own hardware on the board's pins. */
 export type Twin = (board: VirtualBoard, clock: Clock) => void;
 
-export interface VirtualDeviceOptions extends Omit<Host, "io" | "I2S" | "settings"> {
+export interface VirtualDeviceOptions extends Omit<
+  Host,
+  "io" | "I2S" | "settings" | "openJournalFlash" | "start"
+> {
   readonly AudioCore: AudioCoreClass;
   readonly LimitTable: VirtualBoardOptions["LimitTable"];
   readonly storage?: Storage;
+  readonly backingOf?: VirtualBoardOptions["backingOf"];
   readonly seed?: number;
   readonly wire?: Twin;
 }
@@ -31,11 +35,14 @@ export class VirtualDevice {
   #supply: Supply;
   #firmware: Firmware | undefined;
   #starting: Promise<void> | undefined;
+  #cause = "power_on";
 
   constructor(options: VirtualDeviceOptions) {
     this.#options = options;
     this.#supply = new Supply(options.clock);
     this.board = new VirtualBoard(options);
+    // From that instant the firmware says nothing more.
+    this.board.journalFlash.onCut = () => this.#supply.cut();
     options.wire?.(this.board, options.clock);
   }
 
@@ -56,12 +63,12 @@ export class VirtualDevice {
 
   /** Cuts the power to all chips, with no warning to the firmware, and starts again. */
   powerCycle(): Promise<void> {
-    return this.#restart(() => this.board.powerCycle());
+    return this.#restart("power_on", () => this.board.powerCycle());
   }
 
   /** As the watchdog would: the other chips keep their registers. */
   restartMcu(): Promise<void> {
-    return this.#restart(() => this.board.restartMcu());
+    return this.#restart("watchdog", () => this.board.restartMcu());
   }
 
   /**
@@ -82,8 +89,9 @@ export class VirtualDevice {
     this.board.restartMcu();
   }
 
-  #restart(reset: () => void): Promise<void> {
+  #restart(cause: string, reset: () => void): Promise<void> {
     if (!this.#starting) {
+      this.#cause = cause;
       this.#cut();
       reset();
     }
@@ -106,6 +114,8 @@ export class VirtualDevice {
       io,
       I2S,
       settings: new Settings(flash, clock),
+      openJournalFlash: () => this.board.journalFlash,
+      start: { cause: this.#cause },
     });
     this.#firmware.actions.ended.add((ended) => this.ended.notify(ended));
   }

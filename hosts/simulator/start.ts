@@ -1,9 +1,10 @@
 import NativeAudioCore from "../../drivers/audio/xs/native-core.js";
 import NativeLimitTable from "../../drivers/io/xs/native-limit-table.js";
 import NativeDecoder from "../../drivers/audio/stream/xs/native-decoder.js";
+import records from "../../drivers/journal/xs/native-records.js";
 import scanner from "../../mcp/scanner/xs/native-scanner.js";
 import { serve, type Listen } from "../shared/serve.js";
-import { sha1Base64 } from "../xs/builtins.js";
+import { sha1Base64, sha256Base64 } from "../xs/builtins.js";
 import { configuredExtensions } from "../xs/extensions.js";
 import { httpClient } from "../xs/http-client.js";
 import { listen } from "../xs/listen.js";
@@ -30,6 +31,9 @@ export default function start(): void {
       listenForBench: listenOn(options.bench_port),
       randomBytes,
       sha1Base64,
+      sha256Base64,
+      records,
+      timeOfDayMs: Date.now,
     });
   });
 }

@@ -7,6 +7,7 @@ import { Flash } from "./flash.js";
 import { I2CBus, i2cClass } from "./i2c.js";
 import type { ActingRoute, Fitted } from "./kind-model.js";
 import { allFaults, MODELS, type ModelParts, type ModelState } from "./models.js";
+import { NorFlash, type FlashBacking } from "./nor-flash.js";
 import { analogClass } from "./pins/analog.js";
 import { digitalClass } from "./pins/digital.js";
 import { Expanders } from "./pins/expanders.js";
@@ -26,9 +27,14 @@ export interface VirtualBoardOptions {
   readonly seed?: number;
   /** Where the flash keeps its contents. Memory by default. */
   readonly storage?: Storage;
+  /** The same for a partition of that name. */
+  readonly backingOf?: (partition: string) => FlashBacking;
   /** The C that the hardware timer runs. Without it the timer cannot be opened. */
   readonly LimitTable?: LimitTableClass;
 }
+
+/** As in the chip's partition tables. */
+const JOURNAL_BYTES = 0x90000;
 
 /** Gives the board the type of the parts that its constructor takes from the models. */
 const WithParts = class {} as new () => ModelParts;
@@ -43,6 +49,7 @@ export class VirtualBoard extends WithParts {
   readonly profile: Profile;
   readonly io: IO;
   readonly flash: Flash;
+  readonly journalFlash: NorFlash;
   readonly faults: Faults;
   readonly pins: Pins;
   readonly i2c: I2CBus;
@@ -51,7 +58,7 @@ export class VirtualBoard extends WithParts {
   readonly #models: readonly Fitted[];
   readonly #world: World;
 
-  constructor({ profile, clock, seed = 1, storage, LimitTable }: VirtualBoardOptions) {
+  constructor({ profile, clock, seed = 1, storage, backingOf, LimitTable }: VirtualBoardOptions) {
     super();
     const timeline = new Timeline(clock);
     const faults = new Faults(timeline, Object.keys(allFaults()), (name) => this.#onFault(name));
@@ -70,6 +77,12 @@ export class VirtualBoard extends WithParts {
     this.pins = pins;
     this.i2c = new I2CBus(world, profile.i2c);
     this.flash = new Flash(faults, storage);
+    this.journalFlash = new NorFlash(
+      JOURNAL_BYTES,
+      faults,
+      new Random(seed),
+      backingOf?.("journal"),
+    );
     this.io = {
       I2C: i2cClass(world, this.i2c),
       Digital: digitalClass(world, pins),
@@ -134,6 +147,7 @@ export class VirtualBoard extends WithParts {
     for (const handle of opened) if (!handle.closesLast) handle.close();
     for (const handle of opened) handle.close();
     this.flash.restorePower();
+    this.journalFlash.restorePower();
   }
 
   /**

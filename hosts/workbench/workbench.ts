@@ -51,17 +51,16 @@ export class Workbench {
     { method: "PUT", path: "/dma/*", handle: (dma) => this.#resizeRing(dma) },
   ];
   readonly #options: WorkbenchOptions;
-  readonly #actions: ActionView[] = [];
+  /** A ring. */
+  readonly #actions: EndedAction[] = [];
   #actionCount = 0;
 
   constructor(options: WorkbenchOptions) {
     this.#options = options;
   }
 
-  record({ tool, calledAtMs, outcome }: EndedAction): void {
-    this.#actionCount++;
-    this.#actions.push({ tool, called_at_ms: calledAtMs, envelope: outcome.envelope });
-    if (this.#actions.length > MAX_ACTIONS) this.#actions.shift();
+  record(action: EndedAction): void {
+    this.#actions[this.#actionCount++ % MAX_ACTIONS] = action;
   }
 
   #page(): BenchResponse {
@@ -82,8 +81,16 @@ export class Workbench {
       ring: ringOf(board),
       sounding: board.nowMs - board.speaker.lastSoundAtMs < SOUNDING_MS,
       action_count: this.#actionCount,
-      actions: this.#actions.slice(Math.max(0, this.#actions.length - (this.#actionCount - after))),
+      actions: this.#actionsAfter(after),
     };
+  }
+
+  #actionsAfter(count: number): ActionView[] {
+    const first = Math.max(0, Math.ceil(count), this.#actionCount - MAX_ACTIONS);
+    return Array.from({ length: Math.max(0, this.#actionCount - first) }, (_, index) => {
+      const { tool, calledAtMs, outcome } = this.#actions[(first + index) % MAX_ACTIONS];
+      return { tool, called_at_ms: calledAtMs, envelope: outcome.envelope };
+    });
   }
 
   #span(query: Query): BenchResponse {

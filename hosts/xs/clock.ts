@@ -7,9 +7,7 @@ class XsClock extends RealClock<object> {
   /**
    * The SDK has no monotonic clock finer than a millisecond, so each XS host supplies this in C.
    */
-  nowMs(): number {
-    return native("xs_readback_now_ms").call(this) as number;
-  }
+  readonly nowMs = native("xs_readback_now_ms") as () => number;
 
   set(owner: { fire(): void }, delayMs: number): object {
     return Timer.set(owner, delayMs);

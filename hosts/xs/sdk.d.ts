@@ -36,7 +36,7 @@ declare module "modules" {
 
 declare module "crypt" {
   export class Digest {
-    constructor(type: "SHA1");
+    constructor(type: "SHA1" | "SHA256");
     write(text: string): void;
     close(): ArrayBuffer;
   }

@@ -11,10 +11,18 @@ import {
   type Id,
   type Reply,
 } from "./json-rpc.js";
-import { Sequence, Slices } from "./pieces.js";
+import { Escaped, Sequence, Slices } from "./pieces.js";
 import type { Tasks } from "./tasks.js";
-import type { JsonResult, PendingWork, ToolCall, ToolResult, WrittenResult } from "./tool.js";
+import type {
+  JsonResult,
+  LongResult,
+  PendingWork,
+  ToolCall,
+  ToolResult,
+  WrittenResult,
+} from "./tool.js";
 import type { JsonObject } from "../../drivers/core/outcome.js";
+import type { Grant } from "../../drivers/core/rights.js";
 
 /** What the stateless revision adds to a result. */
 export interface ResultShape {
@@ -28,6 +36,7 @@ export interface CallRequest {
   readonly progressToken: Id | undefined;
   readonly shape: ResultShape | undefined;
   readonly survivesDisconnect: boolean;
+  readonly sentMsAgo?: number;
 }
 
 /** Whoever counts the calls in flight. */
@@ -40,13 +49,14 @@ export interface CallKeeper {
  * it needs.
  */
 export class Call implements ToolCall {
-  readonly id: Id;
+  declare readonly id: Id;
   /** Undefined once it has been answered, or nobody is left to answer. */
-  exchange: Exchange | undefined;
+  declare exchange: Exchange | undefined;
   declare work?: PendingWork;
   declare readonly progressToken?: Id;
   declare readonly shape?: ResultShape;
   declare readonly survivesDisconnect?: true;
+  declare readonly sentMsAgo?: number;
   /** Set while it is counted as in flight: the heap that its id and token take. */
   declare textBytes?: number;
   /** For a stop that is past a limit: whether it may still wait for its answer. */
@@ -56,7 +66,7 @@ export class Call implements ToolCall {
 
   constructor(
     private readonly keeper: CallKeeper,
-    { id, progressToken, shape, survivesDisconnect }: CallRequest,
+    { id, progressToken, shape, survivesDisconnect, sentMsAgo }: CallRequest,
     exchange: Exchange,
   ) {
     this.id = id;
@@ -64,6 +74,11 @@ export class Call implements ToolCall {
     if (progressToken !== undefined && exchange.wantsProgress) this.progressToken = progressToken;
     if (shape) this.shape = shape;
     if (survivesDisconnect) this.survivesDisconnect = true;
+    if (sentMsAgo !== undefined) this.sentMsAgo = sentMsAgo;
+  }
+
+  get grant(): Grant {
+    return this.exchange!.client.grant;
   }
 
   get alone(): boolean {
@@ -74,14 +89,15 @@ export class Call implements ToolCall {
     return this.extra !== "answers_at_once";
   }
 
-  respond(result: ToolResult | JsonResult | WrittenResult): undefined {
+  respond(result: ToolResult | JsonResult | LongResult | WrittenResult): undefined {
     if (!this.exchange) return;
     try {
       const fields = this.shape?.fields;
       if ("members" in result) {
         const end = fields ? `,${JSON.stringify(fields).slice(1)}}` : "}}";
         this.finish(`${resultStart(this.id)}{${result.members}${end}`);
-      } else if ("json" in result) this.finish(jsonReply(this.id, result.json, fields));
+      } else if ("json" in result || "jsonPieces" in result)
+        this.finish(jsonReply(this.id, result, fields));
       else this.finish(resultText(this.id, fields ? { ...result, ...fields } : result));
     } catch (thrown) {
       this.fail(thrown);
@@ -143,10 +159,19 @@ export class Call implements ToolCall {
   }
 }
 
-function jsonReply(id: Id, json: string, fields: JsonObject | undefined): Reply {
+function jsonReply(id: Id, result: JsonResult | LongResult, fields: JsonObject | undefined): Reply {
   const start = `${resultStart(id)}{"content":[{"type":"text","text":"`;
   const middle = '"}],"structuredContent":';
   const end = `,${JSON.stringify({ isError: false, ...fields }).slice(1)}}`;
+  if ("jsonPieces" in result)
+    return new Sequence([
+      start,
+      new Escaped(result.jsonPieces()),
+      middle,
+      result.jsonPieces(),
+      end,
+    ]);
+  const { json } = result;
   if (json.length <= Slices.CHARS) return start + Slices.escape(json) + middle + json + end;
   return new Sequence([start, new Slices(json, true), middle, new Slices(json, false), end], json);
 }

@@ -1,4 +1,5 @@
 import { BURST_CALLS, CALLS_PER_SECOND } from "../../drivers/core/limits.js";
+import type { Grant } from "../../drivers/core/rights.js";
 import type { Fault, Reply } from "./json-rpc.js";
 
 /**
@@ -15,7 +16,10 @@ export class Client {
   /**
    * @param anonymous Several programs may be behind it, so a request id does not name one request.
    */
-  constructor(readonly anonymous = false) {}
+  constructor(
+    readonly grant: Grant,
+    readonly anonymous = false,
+  ) {}
 
   /** Counts a tool call, unless it is past the rate limit. */
   mayCall(nowMs: number): boolean {

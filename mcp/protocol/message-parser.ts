@@ -18,12 +18,14 @@ import {
 } from "./json-rpc.js";
 
 const MAX_NAME_BYTES = 250;
+/** In the `_meta` of a call that a client repeats by itself. */
+export const SENT_MS_AGO = "readback/sentMsAgo";
 
 /** Every property name that the protocol code reads from a client, the commonest first. */
 const PROTOCOL_NAMES =
   "jsonrpc id method params name arguments _meta progressToken requestId result error uri cursor protocolVersion " +
   "notifications resourceSubscriptions taskId taskIds extensions io.modelcontextprotocol/tasks " +
-  "io.modelcontextprotocol/protocolVersion io.modelcontextprotocol/clientCapabilities";
+  `io.modelcontextprotocol/protocolVersion io.modelcontextprotocol/clientCapabilities ${SENT_MS_AGO}`;
 
 /**
  * A value takes a slot, or two if it is an object. In a list it takes as many bytes as a slot has

@@ -13,6 +13,7 @@ import {
   RpcError,
   type Id,
 } from "./json-rpc.js";
+import { SENT_MS_AGO } from "./message-parser.js";
 import { Sequence, Slices } from "./pieces.js";
 import type { Resource, Subscriptions } from "./resources.js";
 import { allRevisions, INITIALIZE_REVISIONS, isTaskMethod } from "./revisions.js";
@@ -21,6 +22,7 @@ import type { ToolCalls } from "./tool-calls.js";
 import { ToolListing } from "./tool-listing.js";
 import type { Tool } from "./tool.js";
 import type { JsonObject } from "../../drivers/core/outcome.js";
+import type { Grant } from "../../drivers/core/rights.js";
 
 /** Lists change only with the firmware or the board profile. */
 const LIST_TTL_MS = 60_000;
@@ -29,7 +31,7 @@ const LIST_TTL_MS = 60_000;
 export interface Offer {
   readonly info: { readonly name: string; readonly title?: string; readonly version: string };
   /** Made when it is asked for, so that it takes no heap meanwhile. */
-  instructions(): string;
+  instructions(grant: Grant): string;
   readonly tools: readonly Tool[];
   /** Those whose descriptions never change, if there is system memory to keep them in. */
   readonly fixedTools?: readonly Tool[];
@@ -81,7 +83,8 @@ export class Methods {
       if (method === "server/discover") return this.discover(asked);
       if (method === "subscriptions/listen") return this.listen(asked);
       const { tasks } = this.#offer;
-      if (tasks && isTaskMethod(method)) return this.answer(asked, tasks.run(method, asked.params));
+      if (tasks && isTaskMethod(method))
+        return this.answer(asked, tasks.run(method, asked.params, asked.exchange.client.grant));
     } else {
       if (method === "initialize") return this.initialize(asked);
       if (method === "ping") return this.answer(asked, {});
@@ -100,7 +103,7 @@ export class Methods {
     this.answer(asked, {
       protocolVersion,
       serverInfo: { ...this.#offer.info },
-      ...this.introduction(),
+      ...this.introduction(asked),
     });
   }
 
@@ -108,23 +111,23 @@ export class Methods {
     const extensions = this.#offer.tasks && { [TASKS_EXTENSION]: {} };
     this.answer(
       asked,
-      { supportedVersions: allRevisions(), ...this.introduction(extensions) },
+      { supportedVersions: allRevisions(), ...this.introduction(asked, extensions) },
       LIST_TTL_MS,
     );
   }
 
-  private introduction(extensions?: JsonObject): JsonObject {
+  private introduction({ exchange }: Asked, extensions?: JsonObject): JsonObject {
     const resources = this.#offer.resources.length > 0 ? { subscribe: true } : undefined;
     return {
       capabilities: { tools: {}, resources, extensions },
-      instructions: this.#offer.instructions(),
+      instructions: this.#offer.instructions(exchange.client.grant),
     };
   }
 
   private listTools(asked: Asked): void {
     refuseCursor(asked);
     const emptyList = this.resultText(asked, { tools: [] }, LIST_TTL_MS);
-    asked.exchange.finish(this.#listing.fill(emptyList));
+    asked.exchange.finish(this.#listing.fill(emptyList, asked.exchange.client.grant));
   }
 
   private callTool(asked: Asked): void {
@@ -134,8 +137,10 @@ export class Methods {
     if (!tool) throw new RpcError(INVALID_PARAMS, `Unknown tool: ${echo(name)}`);
     const args = params.arguments ?? {};
     if (!isObject(args)) throw new RpcError(INVALID_PARAMS, "arguments must be an object");
-    const progressToken =
-      (isObject(params._meta) ? params._meta.progressToken : undefined) ?? undefined;
+    const meta = params._meta && isObject(params._meta) ? params._meta : undefined;
+    const progressToken = meta?.progressToken ?? undefined;
+    const ago = meta?.[SENT_MS_AGO];
+    const sentMsAgo = typeof ago === "number" ? ago : undefined;
     if (progressToken !== undefined && !isId(progressToken)) {
       throw new RpcError(
         INVALID_PARAMS,
@@ -151,7 +156,12 @@ export class Methods {
       : undefined;
     // A call that only reads has no end worth running to.
     const survivesDisconnect = !stateless && !this.#readOnlyTools.includes(tool);
-    this.#calls.start(tool, args, { id, progressToken, shape, survivesDisconnect }, exchange);
+    this.#calls.start(
+      tool,
+      args,
+      { id, progressToken, shape, survivesDisconnect, sentMsAgo },
+      exchange,
+    );
   }
 
   private listResources(asked: Asked): void {
@@ -172,7 +182,7 @@ export class Methods {
     );
     const end = '"}]}}';
     const start = empty.slice(0, -end.length);
-    const text = resource.read();
+    const text = resource.read(asked.exchange.client.grant);
     if (text.length <= Slices.CHARS) asked.exchange.finish(start + Slices.escape(text) + end);
     else asked.exchange.finish(new Sequence([start, new Slices(text, true), end], text));
   }

@@ -64,3 +64,13 @@ export class Slices implements Pieces<string> {
     return this.escaped ? Slices.escape(slice) : slice;
   }
 }
+
+/** Pieces of text, escaped for a JSON string. */
+export class Escaped implements Pieces<string> {
+  constructor(private readonly pieces: Pieces<string>) {}
+
+  pull(): string | undefined {
+    const piece = this.pieces.pull();
+    return piece && Slices.escape(piece);
+  }
+}

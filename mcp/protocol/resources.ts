@@ -10,6 +10,7 @@ import { textBytesOf, type Memory } from "../../drivers/core/memory.js";
 import type { Client, Exchange } from "./exchange.js";
 import { INVALID_REQUEST, notificationText, resultText, RpcError, type Id } from "./json-rpc.js";
 import type { JsonObject } from "../../drivers/core/outcome.js";
+import type { Grant } from "../../drivers/core/rights.js";
 
 export const COALESCE_MS = 100;
 
@@ -20,7 +21,7 @@ export interface Resource {
   readonly description: string;
   readonly mimeType: string;
   /** Text, or base64 if the resource is `binary`. */
-  read(): string;
+  read(grant: Grant): string;
   readonly binary?: boolean;
   /** May fire as often as it likes. */
   readonly changed: Pick<Listeners, "add">;

@@ -34,6 +34,8 @@ export function allRevisions(): string[] {
  * and headers.
  */
 export function isStateless(request: Request, headers: MirroredHeaders | undefined): boolean {
+  if (!headers && request.params._meta === undefined && request.method !== "server/discover")
+    return false;
   const meta = isObject(request.params._meta) ? request.params._meta : {};
   const version = meta[VERSION_KEY];
   const headerVersion = headers?.["mcp-protocol-version"];

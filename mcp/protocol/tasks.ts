@@ -1,4 +1,5 @@
 import type { Clock } from "../../drivers/core/clock.js";
+import type { Grant } from "../../drivers/core/rights.js";
 import { INVALID_PARAMS, isObject, MISSING_CAPABILITY, RpcError } from "./json-rpc.js";
 import { extensionsOf } from "./revisions.js";
 import type { ToolResult } from "./tool.js";
@@ -21,8 +22,9 @@ export interface TaskState {
 /** The work that tasks stand for. It keeps the state, so a task costs no memory of its own. */
 export interface TaskSource {
   /** Or why there is no such task. */
-  stateOf(taskId: string): TaskState | string;
-  cancel(taskId: string): void;
+  stateOf(taskId: string, grant?: Grant): TaskState | string;
+  /** Returns why the caller may not, if so. */
+  cancel(taskId: string, grant: Grant): string | undefined;
 }
 
 export function declaresTasks(params: JsonObject): boolean {
@@ -42,16 +44,15 @@ export function requireTasks(params: JsonObject): void {
 /** The Tasks extension: a handle in place of a result, for the client to poll. */
 export class Tasks {
   readonly #source: TaskSource;
-  /**
-   * The time of day at which the firmware's clock read 0. A chip that was never told the time
-   * starts in 1970.
-   */
-  readonly #epochMs: number;
+  readonly #clock: Clock;
+  readonly #timeOfDayMs: () => number;
+  /** The time of day at which the firmware's clock read 0. Until that is known, it is 1970. */
+  #epochMs = 0;
 
-  constructor(source: TaskSource, clock: Clock) {
+  constructor(source: TaskSource, clock: Clock, timeOfDayMs: () => number) {
     this.#source = source;
-    // oxlint-disable-next-line no-restricted-globals -- the extension demands dates; nothing is timed by them
-    this.#epochMs = Math.round(Date.now() - clock.nowMs());
+    this.#clock = clock;
+    this.#timeOfDayMs = timeOfDayMs;
   }
 
   /** The fields of a `CreateTaskResult`. Throws an `RpcError` if there is no such work. */
@@ -60,21 +61,22 @@ export class Tasks {
   }
 
   /** Throws an `RpcError`. No task ever asks for input, so an update has nothing to do. */
-  run(method: string, params: JsonObject): JsonObject {
+  run(method: string, params: JsonObject, grant: Grant): JsonObject {
     requireTasks(params);
     const { taskId } = params;
     if (typeof taskId !== "string")
       throw new RpcError(INVALID_PARAMS, "params.taskId must be a string");
-    const state = this.stateOf(taskId);
-    if (method === "tasks/cancel") this.#source.cancel(taskId);
+    const state = this.stateOf(taskId, grant);
+    const forbidden = method === "tasks/cancel" && this.#source.cancel(taskId, grant);
+    if (forbidden) throw new RpcError(INVALID_PARAMS, `forbidden: ${forbidden}`);
     if (method !== "tasks/get") return {};
     const result =
       state.status === "completed" ? { ...state.result, resultType: "complete" } : undefined;
     return { ...this.fieldsOf(taskId, state), result };
   }
 
-  private stateOf(taskId: string): TaskState {
-    const state = this.#source.stateOf(taskId);
+  private stateOf(taskId: string, grant?: Grant): TaskState {
+    const state = this.#source.stateOf(taskId, grant);
     if (typeof state === "string") throw new RpcError(INVALID_PARAMS, state);
     return state;
   }
@@ -96,7 +98,9 @@ export class Tasks {
   }
 
   private dateOf(atMs: number): string {
-    // oxlint-disable-next-line no-restricted-globals -- as above
+    const timeMs = this.#epochMs === 0 && this.#timeOfDayMs();
+    if (timeMs) this.#epochMs = Math.round(timeMs - this.#clock.nowMs());
+    // oxlint-disable-next-line no-restricted-globals -- the extension demands dates; nothing is timed by them
     return new Date(this.#epochMs + Math.round(atMs)).toISOString();
   }
 }

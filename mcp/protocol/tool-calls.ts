@@ -12,6 +12,8 @@ import {
   TASK_TIMER,
 } from "../../drivers/core/limits.js";
 import { textBytesOf, type Memory } from "../../drivers/core/memory.js";
+import { removeFrom } from "../../drivers/core/remove-from.js";
+import { isLimited } from "../../drivers/core/rights.js";
 import { Call, type CallKeeper, type CallRequest } from "./call.js";
 import type { Client, Exchange } from "./exchange.js";
 import { TASK_AFTER_MS } from "./tasks.js";
@@ -35,12 +37,19 @@ export class ToolCalls implements CallKeeper {
   }
 
   start(tool: Tool, args: JsonObject, request: CallRequest, exchange: Exchange): void {
-    const textBytes = textBytesOf(request.id) + textBytesOf(request.progressToken);
-    const refusal = this.refusal(tool, exchange.client, textBytes);
+    const { id, progressToken } = request;
+    const hasText = typeof id === "string" || typeof progressToken === "string";
+    const textBytes = hasText ? textBytesOf(id) + textBytesOf(progressToken) : 0;
+    const { client } = exchange;
+    const { grant } = client;
+    const refusal = this.refusal(tool, client, textBytes);
     try {
-      if (!refusal) this.run(tool, args, new Call(this, request, exchange), textBytes);
+      const forbidden = grant.hash && isLimited(grant) && tool.forbids?.(grant, args);
+      if (forbidden)
+        new Call(this, request, exchange).respond(tool.refuse("forbidden", forbidden, grant, args));
+      else if (!refusal) this.run(tool, args, new Call(this, request, exchange), textBytes);
       else if (tool.isStop?.(args)) this.runExtraStop(tool, args, request, exchange);
-      else new Call(this, request, exchange).respond(tool.refuse(...refusal));
+      else new Call(this, request, exchange).respond(tool.refuse(...refusal, grant, args));
     } catch (thrown) {
       new Call(this, request, exchange).fail(thrown);
     }
@@ -60,7 +69,7 @@ export class ToolCalls implements CallKeeper {
 
   ended(call: Call, exchange: Exchange): void {
     if (call.textBytes === undefined) return;
-    this.#calls.splice(this.#calls.indexOf(call), 1);
+    removeFrom(this.#calls, call);
     exchange.client.callCount--;
     this.#memory.give(CALL, call.textBytes);
     if (call.taskTimer) this.#memory.give(TASK_TIMER);

@@ -1,4 +1,6 @@
 import type { JsonObject } from "../../drivers/core/outcome.js";
+import type { Grant } from "../../drivers/core/rights.js";
+import type { Pieces } from "./pieces.js";
 
 export interface ToolDescription {
   readonly title: string;
@@ -22,6 +24,11 @@ export interface JsonResult {
   readonly json: string;
 }
 
+/** The same, for JSON that is too long to be held. Each call must give the same pieces again. */
+export interface LongResult {
+  jsonPieces(): Pieces<string>;
+}
+
 /** A result that is JSON text already, which XS makes faster than the objects. */
 export interface WrittenResult {
   /** What is between the result's braces. */
@@ -30,12 +37,16 @@ export interface WrittenResult {
 
 /** One call in progress. No method throws. */
 export interface ToolCall {
+  /** Read it before the call is answered. */
+  readonly grant: Grant;
+  /** Set by a client that repeats a call: how long ago it sent the first copy. */
+  readonly sentMsAgo?: number;
   /** Its client has no other call in flight. */
   readonly alone: boolean;
   /** False if there is no room to keep the call: a stop then answers as with `wait: false`. */
   readonly mayWait: boolean;
   /** Exactly once, possibly before `Tool.call` returns. Ignored after a cancellation. */
-  respond(result: ToolResult | JsonResult | WrittenResult): undefined;
+  respond(result: ToolResult | JsonResult | LongResult | WrittenResult): undefined;
   /**
    * In place of `respond`, for a client that has the Tasks extension. False, and no answer, for any
    * other.
@@ -62,9 +73,12 @@ export interface PendingWork {
 export interface Tool {
   readonly name: string;
   /**
-   * Not kept as objects: all descriptions together would fill a third of the chip's heap.
+   * Not kept as objects: all descriptions together would fill a third of the chip's heap. `grant`
+   * is given for a caller who has only some parts.
    */
-  describe(): ToolDescription;
+  describe(grant?: Grant): ToolDescription;
+  /** Why a caller with limited rights may not make this call or, without `args`, any call. */
+  forbids?(grant: Grant, args?: JsonObject): string | undefined;
   /** Starts at once, so calls keep their order of arrival. */
   call(args: JsonObject, call: ToolCall): PendingWork | undefined;
   /**
@@ -74,5 +88,5 @@ export interface Tool {
   /** Set if it always answers before `call` returns, and so needs no memory to wait in. */
   readonly immediate?: boolean;
   /** The result of a call that the server does not pass on, such as one past the rate limit. */
-  refuse(code: string, message: string): ToolResult;
+  refuse(code: string, message: string, grant: Grant, args?: JsonObject): ToolResult;
 }

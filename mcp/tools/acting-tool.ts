@@ -15,12 +15,15 @@ import {
   type Arguments,
   type Parameters,
 } from "../../drivers/core/parameters.js";
+import { partOf, whyForbidden, type Grant } from "../../drivers/core/rights.js";
+import { choicesOf, narrowed, partUsed } from "./part-rights.js";
+import { REQUEST_ID, REQUEST_KEY_BYTES, type Requests } from "./requests.js";
 import { Requester } from "./waiting-call.js";
 
 export const WAIT = {
   type: "boolean",
   default: true,
-  description: "false answers at once, for get_action",
+  description: "false answers at once",
 } as const;
 
 const NONE: readonly string[] = Object.freeze([]);
@@ -32,39 +35,76 @@ interface Plan {
   readonly ignored: string | undefined;
 }
 
+/** What the acting tools of one device share. */
+export interface Acting {
+  readonly actions: Actions;
+  readonly requests: Requests;
+}
+
 export class ActingTool implements Tool {
   readonly name: string;
+  /** What a tool without a part argument acts on. Undefined if that is everything. */
+  readonly part: string | undefined;
   readonly #definition: ToolDefinition;
-  readonly #actions: Actions;
-  /** The definition's, and `wait`. */
+  readonly #acting: Acting;
+  /** The definition's, `wait` and `request_id`. */
   readonly #parameters: Parameters;
   readonly #names: readonly string[];
   /** The arguments that are free text, which stays on the heap. A choice is looked up and dropped. */
-  readonly #textNames: readonly string[] | undefined;
+  declare private readonly textNames?: readonly string[];
+  /** Its changes are unsafe to repeat, and do not record themselves. */
+  declare private readonly recordsFirst?: true;
 
-  constructor(definition: ToolDefinition, actions: Actions) {
+  constructor(
+    definition: ToolDefinition,
+    acting: Acting,
+    part: string | undefined,
+    isMakers = false,
+  ) {
     this.name = definition.name;
+    this.part = part;
     this.#definition = definition;
-    this.#actions = actions;
+    this.#acting = acting;
     const { parameters } = definition;
-    this.#parameters = { ...parameters, wait: WAIT };
+    // A maker's own parameter of that name stays theirs.
+    const request_id = parameters.request_id ?? REQUEST_ID;
+    this.#parameters = { ...parameters, wait: WAIT, request_id };
     this.#names = Object.keys(this.#parameters);
     const textNames = Object.keys(parameters).filter((name) => "maxLength" in parameters[name]);
-    if (textNames.length > 0) this.#textNames = textNames;
+    if (textNames.length > 0) this.textNames = textNames;
     if ("wait" in parameters)
       throw new Error(`${this.name} has a parameter wait, which every tool gets`);
+    const hints = isMakers ? (definition.about().annotations ?? {}) : undefined;
+    if (hints && hints.idempotentHint !== true && hints.readOnlyHint !== true)
+      this.recordsFirst = true;
   }
 
-  describe(): ToolDescription {
+  /** The names that a token's list of parts may have for it. */
+  get parts(): readonly string[] {
+    const definition = this.#definition;
+    return definition.partArgument
+      ? choicesOf(definition).map(partOf)
+      : this.part
+        ? [this.part]
+        : [];
+  }
+
+  forbids(grant: Grant, args?: JsonObject): string | undefined {
+    // Waiting for a reading is the only action that a token may start without `control`.
+    const acts = this.#definition.onlyWatches !== true;
+    return whyForbidden(grant, this.partUsed(grant, args), acts);
+  }
+
+  describe(grant?: Grant): ToolDescription {
     const { title, does, proves, doesNotProve, takes, mayBeLong, details, annotations } =
-      this.#definition.about();
+      this.#definition.about(grant);
     const advice = mayBeLong
       ? ` If that may pass ${LONG_MS / 1000} s, use wait: false, as hosts cancel long calls.`
       : "";
     return {
       title,
       description: `${does} Confirmed means: ${proves}. It does not prove ${doesNotProve}. On this board it takes ${takes}.${advice}`,
-      inputSchema: inputSchema(this.#parameters),
+      inputSchema: inputSchema(narrowed(this.#parameters, this.#definition, grant)),
       outputSchema: envelopeSchema(details),
       annotations: {
         readOnlyHint: false,
@@ -77,23 +117,47 @@ export class ActingTool implements Tool {
   }
 
   call(given: JsonObject, call: ToolCall): PendingWork | undefined {
-    const plan = this.plan(given);
+    const { actions, requests } = this.#acting;
+    const { grant } = call;
+    const plan = this.plan(given, grant);
     if (plan instanceof ActionError) {
       const status = plan.status === "rejected" ? "rejected" : "failed";
-      call.respond(
-        envelopeResult(this.#actions.refuse(this.name, plan.code, messageOf(plan), { status })),
+      const refusal = { status, grant, part: this.partNamed(given) } as const;
+      return call.respond(
+        envelopeResult(actions.refuse(this.name, plan.code, messageOf(plan), refusal)),
       );
-      return undefined;
     }
-    const { args, change, ignored } = plan;
-    const caller = args.wait && call.mayWait ? new Requester(call) : undefined;
-    let textBytes = ignored ? textBytesOf(ignored) : 0;
-    if (this.#textNames) for (const name of this.#textNames) textBytes += textBytesOf(args[name]);
-    const submission = this.#actions.submit(this.name, change, {
+    const { args, change } = plan;
+    let { ignored } = plan;
+    const waits = args.wait === true && call.mayWait;
+    let request: string | undefined;
+    if (args.request_id !== undefined && this.#parameters.request_id === REQUEST_ID) {
+      request = requests.requestKey(call, this.name, args);
+      const earlier = requests.find(request);
+      if (change.stops === undefined) {
+        if (earlier) return requests.answer(earlier, this.name, call, waits);
+        if (requests.answerIfFromBeforeStart(this.name, call)) return undefined;
+      } else if (earlier?.isSame === false) {
+        request = undefined;
+        ignored = ignored ? `${ignored}, request_id` : "request_id";
+        // A stop that has not worked is tried again.
+      } else if (earlier && !earlier.outcome?.envelope.error)
+        return requests.answer(earlier, this.name, call, waits);
+    }
+    const caller = waits ? new Requester(call) : undefined;
+    let textBytes = (ignored ? textBytesOf(ignored) : 0) + (request ? REQUEST_KEY_BYTES : 0);
+    if (this.textNames) for (const name of this.textNames) textBytes += textBytesOf(args[name]);
+    const { partArgument } = this.#definition;
+    const named = partArgument ? args[partArgument] : undefined;
+    const submission = actions.submit(this.name, change, {
       caller,
       alone: call.alone,
       textBytes,
       ignored,
+      grant,
+      part: typeof named === "string" ? partOf(named) : this.part,
+      request,
+      recordsFirst: this.recordsFirst,
     });
     const ticket = submission instanceof Ticket ? submission : undefined;
     if (caller) caller.ticket = ticket;
@@ -113,13 +177,28 @@ export class ActingTool implements Tool {
     return !(plan instanceof ActionError) && plan.change.stops !== undefined;
   }
 
-  refuse(code: string, message: string): ToolResult {
-    return envelopeResult(this.#actions.refuse(this.name, code, message));
+  refuse(code: string, message: string, grant: Grant, args?: JsonObject): ToolResult {
+    const refusal = { grant, part: args && this.partNamed(args) };
+    return envelopeResult(this.#acting.actions.refuse(this.name, code, message, refusal));
+  }
+
+  private partUsed(grant: Grant, args?: JsonObject): string | undefined {
+    return this.#definition.partArgument ? partUsed(this.#definition, grant, args) : this.part;
+  }
+
+  /** For a call that is refused: never a name that the client has made up. */
+  private partNamed(given: JsonObject): string | undefined {
+    const { partArgument } = this.#definition;
+    if (!partArgument) return this.part;
+    const name = choicesOf(this.#definition).find((each) => each === given[partArgument]);
+    return name && partOf(name);
   }
 
   /** A stop is not refused for an argument that it can do without. */
-  private plan(given: JsonObject): Plan | ActionError {
-    const parameters = this.#parameters;
+  private plan(given: JsonObject, grant?: Grant): Plan | ActionError {
+    const parameters = grant?.parts
+      ? narrowed(this.#parameters, this.#definition, grant)
+      : this.#parameters;
     const args = checkArguments(parameters, given, this.#names);
     if (typeof args !== "string") return this.planWith(args, NONE);
     const { kept, dropped } = withoutMisfits(parameters, given);
@@ -132,7 +211,11 @@ export class ActingTool implements Tool {
   private planWith(args: Arguments<Parameters>, dropped: readonly string[]): Plan | ActionError {
     try {
       const change = this.#definition.change(args);
-      if (typeof change?.resource !== "string" || !Array.isArray(change.evidence)) {
+      // Only the built-in changes have plain details, and they need no check.
+      if (
+        !change?.hasPlainDetails &&
+        (typeof change?.resource !== "string" || !Array.isArray(change.evidence))
+      ) {
         throw new Error(
           "change() must return { resource, target, durationMs, evidence, run }, and not a promise",
         );

@@ -1,4 +1,5 @@
 import type { Actions } from "../../drivers/core/actions.js";
+import { whyForbidden, type Grant } from "../../drivers/core/rights.js";
 import type { TaskSource, TaskState } from "../protocol/tasks.js";
 import { envelopeResult, sentence } from "./envelope.js";
 
@@ -6,8 +7,10 @@ import { envelopeResult, sentence } from "./envelope.js";
 export class ActionTasks implements TaskSource {
   constructor(private readonly actions: Actions) {}
 
-  stateOf(taskId: string): TaskState | string {
-    const outcome = this.actions.find(taskId);
+  stateOf(taskId: string, grant?: Grant): TaskState | string {
+    const { outcome, part } = this.actions.lookUp(taskId);
+    const forbidden = grant && whyForbidden(grant, part, false);
+    if (forbidden) return `forbidden: ${forbidden}`;
     const { status, error, elapsed_ms } = outcome.envelope;
     const message = sentence(outcome);
     if (error?.code === "expired" || error?.code === "unknown_action") return message;
@@ -27,7 +30,10 @@ export class ActionTasks implements TaskSource {
     };
   }
 
-  cancel(taskId: string): void {
-    this.actions.ticket(taskId)?.cancel("client_cancelled", "the client cancelled the task");
+  cancel(taskId: string, grant: Grant): string | undefined {
+    const forbidden = whyForbidden(grant, this.actions.lookUp(taskId).part, true);
+    if (!forbidden)
+      this.actions.ticket(taskId)?.cancel("client_cancelled", "the client cancelled the task");
+    return forbidden;
   }
 }

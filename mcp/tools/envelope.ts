@@ -1,20 +1,15 @@
-import {
-  STATUSES,
-  type Envelope,
-  type Outcome,
-  type JsonObject,
-} from "../../drivers/core/outcome.js";
+import type { Envelope, Outcome, JsonObject } from "../../drivers/core/outcome.js";
 import type { ToolResult, WrittenResult } from "../protocol/tool.js";
 
 /**
  * Covers every status, because some clients validate error results too. No host shows it to the
- * model, and each tool repeats it, so it names the envelope's fields and spells out little.
+ * model, and each tool repeats it, so it spells out little.
  */
 export function envelopeSchema(details: JsonObject = {}): JsonObject {
   return {
     type: "object",
-    properties: { status: { enum: [...STATUSES] }, message: { type: "string" }, ...details },
-    required: ["status", "message", "action_id", "target", "actual", "elapsed_ms", "evidence"],
+    properties: { status: { type: "string" }, ...details },
+    required: ["status"],
   };
 }
 
@@ -41,10 +36,12 @@ export function writtenResult(outcome: Outcome): WrittenResult {
 
 /** Enough on its own for a model: what is now true, how that is known, and what to do next. */
 export function sentence(outcome: Outcome): string {
-  const { ignored } = outcome.envelope;
-  return typeof ignored === "string"
-    ? `${aboutStatus(outcome)} Ignored, as a stop needs none: ${ignored}.`
-    : aboutStatus(outcome);
+  const { ignored, replayed } = outcome.envelope;
+  let text = aboutStatus(outcome);
+  if (typeof ignored === "string") text += ` Ignored, as a stop needs none: ${ignored}.`;
+  return replayed
+    ? `${text} That is the outcome of the first call with this request_id; this call touched nothing.`
+    : text;
 }
 
 function aboutStatus({ envelope, state }: Outcome): string {

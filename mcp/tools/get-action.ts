@@ -2,7 +2,8 @@ import type { Actions } from "../../drivers/core/actions.js";
 import type { Outcome, JsonObject } from "../../drivers/core/outcome.js";
 import type { Clock } from "../../drivers/core/clock.js";
 import type { Log } from "../../drivers/core/errors.js";
-import { HISTORY_ENTRIES, MAX_FOLLOWERS } from "../../drivers/core/limits.js";
+import { MAX_FOLLOWERS } from "../../drivers/core/limits.js";
+import { whyForbidden, type Grant } from "../../drivers/core/rights.js";
 import type { PendingWork, Tool, ToolCall, ToolDescription, ToolResult } from "../protocol/tool.js";
 import { WAIT } from "./acting-tool.js";
 import { envelopeResult, envelopeSchema } from "./envelope.js";
@@ -16,7 +17,7 @@ export const ACTION_ID = {
 } as const;
 const PARAMETERS = {
   action_id: ACTION_ID,
-  wait: { ...WAIT, description: "false answers at once" },
+  wait: WAIT,
 } as const;
 /** Under the 30 s after which the least patient host gives up on a call. */
 const ENDLESS_WAIT_MS = 20_000;
@@ -36,16 +37,25 @@ export class GetAction implements Tool {
       description:
         "Waits for an earlier action to end, and gives its outcome. One with no end in sight is waited " +
         `for ${ENDLESS_WAIT_MS / 1000} s, and is then reported as accepted, with how far it is. It does not prove that ` +
-        `the outcome still holds. At most ${HISTORY_ENTRIES} are kept, and none across a restart.`,
+        "the outcome still holds.",
       inputSchema: inputSchema(PARAMETERS),
       outputSchema: envelopeSchema(),
       annotations: { readOnlyHint: true, openWorldHint: false },
     };
   }
 
+  forbids(grant: Grant, args?: JsonObject): string | undefined {
+    const id = args?.action_id;
+    if (!grant.parts || typeof id !== "string") return undefined;
+    const { outcome, part } = this.actions.lookUp(id);
+    const isUnknown = ["expired", "unknown_action"].includes(outcome.envelope.error?.code ?? "");
+    return isUnknown && part === undefined ? undefined : whyForbidden(grant, part, false);
+  }
+
   call(given: JsonObject, call: ToolCall): PendingWork | undefined {
     const args = checkArguments(PARAMETERS, given);
-    if (typeof args === "string") return call.respond(this.refuse("bad_argument", args));
+    if (typeof args === "string")
+      return call.respond(this.refuse("bad_argument", args, call.grant));
     const id = args.action_id;
     const ticket = args.wait ? this.actions.ticket(id) : undefined;
     if (!ticket) return this.answer(call, this.actions.find(id));
@@ -64,8 +74,8 @@ export class GetAction implements Tool {
     this.log(`${this.name}: ${outcome.envelope.status}`);
   }
 
-  refuse(code: string, message: string): ToolResult {
-    return envelopeResult(this.actions.refuse(this.name, code, message));
+  refuse(code: string, message: string, grant: Grant): ToolResult {
+    return envelopeResult(this.actions.refuse(this.name, code, message, { grant }));
   }
 }
 

@@ -1,6 +1,7 @@
 import type { DriverContext } from "../../drivers/core/context.js";
 import type { DeviceStatus } from "../../drivers/core/device-status.js";
 import type { Driver } from "../../drivers/core/kind.js";
+import type { Grant } from "../../drivers/core/rights.js";
 import type { Resource } from "../protocol/resources.js";
 import type { Tool, ToolCall, ToolDescription, ToolResult } from "../protocol/tool.js";
 import type { JsonObject } from "../../drivers/core/outcome.js";
@@ -16,8 +17,10 @@ export class GetDeviceStatus implements Tool {
     private readonly drivers: readonly Driver[],
   ) {}
 
-  describe(): ToolDescription {
-    const notes = this.drivers.map(({ statusNote }) => (statusNote ? ` ${statusNote}` : ""));
+  describe(grant?: Grant): ToolDescription {
+    const notes = this.drivers.map(({ statusNote }) =>
+      statusNote && !grant ? ` ${statusNote}` : "",
+    );
     return {
       title: "Get the device's status",
       description:
@@ -36,14 +39,15 @@ export class GetDeviceStatus implements Tool {
 
   call(given: JsonObject, call: ToolCall): undefined {
     const args = checkArguments({}, given);
-    if (typeof args === "string") return call.respond(this.refuse("bad_argument", args));
-    const { json, warningCount } = this.context.status.read();
+    if (typeof args === "string")
+      return call.respond(this.refuse("bad_argument", args, call.grant));
+    const { json, warningCount } = this.context.status.read(call.grant);
     call.respond({ json });
     this.context.log(`${this.name}: ${warningCount} warnings`);
   }
 
-  refuse(code: string, message: string): ToolResult {
-    return envelopeResult(this.context.actions.refuse(this.name, code, message));
+  refuse(code: string, message: string, grant: Grant): ToolResult {
+    return envelopeResult(this.context.actions.refuse(this.name, code, message, { grant }));
   }
 }
 
@@ -55,7 +59,7 @@ export function statusResource(status: DeviceStatus): Resource {
     description:
       "What get_device_status returns. Subscribe to hear of actions, button presses and drift.",
     mimeType: "application/json",
-    read: () => status.read().json,
+    read: (grant) => status.read(grant).json,
     changed: status.changed,
   };
 }

@@ -1,4 +1,5 @@
 import type { Driver } from "../../drivers/core/kind.js";
+import type { Grant } from "../../drivers/core/rights.js";
 import type { Profile } from "../../drivers/profile.js";
 
 /**
@@ -16,14 +17,18 @@ export const STATUSES_EXPLAINED =
   "failed: the hardware refused or contradicted the change. " +
   "rejected: this call touched nothing. " +
   "cancelled: stopped or replaced. " +
-  "A repeated call acts again, so after a timeout or a lost answer, read get_device_status first. " +
+  "Give each new action a request_id of your own. After a lost answer, repeat the call with the same request_id: " +
+  "you get the first outcome, and nothing moves twice. A call without it, or with a new one, acts again. " +
   "A call that only stops something is always taken, and is safe to repeat.";
 
 export function instructionsFor(
   { name, description = "" }: Profile,
   drivers: readonly Driver[],
+  { parts }: Grant,
 ): string {
-  const hardware = drivers.flatMap((driver) => driver.hardware ?? []);
+  const hardware = parts
+    ? [`for you ${parts.join(", ")}`]
+    : drivers.flatMap((driver) => driver.hardware ?? []);
   const about = description.trim().replace(/[.\s]*$/, description.trim() && ". ");
   const has = hardware.length > 0 ? `It has ${hardware.join("; ")}. ` : "";
   const opening = about.length <= MAX_OPENING_DESCRIPTION_CHARS ? about + has : has + about;

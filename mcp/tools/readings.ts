@@ -1,5 +1,6 @@
 import type { DriverContext } from "../../drivers/core/context.js";
 import { report } from "../../drivers/core/readings.js";
+import { shownTo } from "../../drivers/core/rights.js";
 import { getReadings } from "./get-readings.js";
 import { waitFor } from "./wait-for.js";
 
@@ -9,6 +10,6 @@ export function serveReadings(context: DriverContext): void {
   if (readings.list.length === 0) return;
   tools.addReadOnly(getReadings(context));
   tools.add(waitFor(context));
-  status.add("readings", () => report(readings.list, clock.nowMs()));
+  status.add("readings", (grant) => report(shownTo(grant, readings.list), clock.nowMs()));
   readings.changed.add(() => status.changed.notify());
 }

@@ -8,30 +8,57 @@ import type {
   Tools,
 } from "../../drivers/core/tool-definition.js";
 import type { Tool } from "../protocol/tool.js";
-import { ActingTool } from "./acting-tool.js";
+import { ActingTool, type Acting } from "./acting-tool.js";
 import { CancelAction } from "./cancel-action.js";
 import { GetAction } from "./get-action.js";
 import { GetDeviceStatus } from "./get-device-status.js";
+import { GetHistory } from "./get-history.js";
 import { ReadOnlyTool } from "./read-only-tool.js";
+import { Requests } from "./requests.js";
 import { stopAll } from "./stop-all.js";
 
 type Context = Pick<DriverContext, "actions" | "clock" | "log" | "outputs" | "status">;
 
 /** The tools of one device: those of its hardware and extensions, then those that all have. */
-export class Toolbox implements Tools {
+export class Toolbox implements Tools, Acting {
   readonly list: Tool[];
+  readonly requests: Requests;
+  /**
+   * The part that the tools added next act on, unless an argument names it. While it is undefined,
+   * they are a maker's, and each is a part of its own.
+   */
+  owner: string | undefined;
   readonly #context: Context;
   #addedCount = 0;
 
   /** `drivers` may still grow. */
-  constructor(context: Context, drivers: readonly Driver[]) {
+  constructor(
+    context: Context,
+    drivers: readonly Driver[],
+    sha256Base64: (text: string) => string,
+  ) {
     const { actions, clock, log } = context;
     this.#context = context;
+    this.requests = new Requests(actions, sha256Base64);
     this.list = [new GetAction(actions, clock, log), new GetDeviceStatus(context, drivers)];
   }
 
+  get actions(): Context["actions"] {
+    return this.#context.actions;
+  }
+
+  /** Every name that a token's list of parts may have. */
+  get parts(): string[] {
+    const withParts = this.list.filter(
+      (tool) => tool instanceof ActingTool || tool instanceof ReadOnlyTool,
+    );
+    return [...new Set(withParts.flatMap((tool) => tool.parts))];
+  }
+
   add(definition: ToolDefinition): () => void {
-    return this.insert(new ActingTool(definition, this.#context.actions));
+    const { owner } = this;
+    const part = (owner ?? definition.name) || undefined;
+    return this.insert(new ActingTool(definition, this, part, owner === undefined));
   }
 
   addReadOnly(definition: ReadOnlyToolDefinition): () => void {
@@ -47,11 +74,13 @@ export class Toolbox implements Tools {
   }
 
   /** Once all other tools are there. A maker's own tool of the same name keeps its place. */
-  addStops(): void {
+  addCommon(): void {
     const { actions, outputs } = this.#context;
+    this.owner = "";
     if (!this.has("stop_all") && outputs.stops().length > 0) this.add(stopAll(actions, outputs));
-    if (!this.has("cancel_action"))
-      this.list.splice(this.#addedCount, 0, new CancelAction(actions));
+    if (!this.has("cancel_action")) this.list.splice(this.#addedCount, 0, new CancelAction(this));
+    if (!this.has("get_history")) this.list.push(new GetHistory(actions));
+    this.owner = undefined;
   }
 
   private insert(tool: Tool): () => void {

@@ -58,6 +58,8 @@ export function waitFor(context: DriverContext): ToolDefinition {
   return defineTool({
     name: "wait_for",
     parameters: { reading: { type: "string", enum: names, description: "Which" }, ...CONDITION },
+    partArgument: "reading",
+    onlyWatches: true,
     about: () => ({
       title: "Wait for a reading",
       does: "Waits until a reading is as given, and moves nothing. It ends as timeout if it never is.",

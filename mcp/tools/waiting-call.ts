@@ -5,7 +5,7 @@ import { writtenResult } from "./envelope.js";
 
 /** A call that waits for an action's outcome. Cancelling it only ends the wait. */
 export class Follower implements Caller, PendingWork {
-  ticket: Ticket | undefined;
+  declare ticket: Ticket | undefined;
 
   constructor(protected readonly call: ToolCall) {}
 
@@ -26,6 +26,10 @@ export class Follower implements Caller, PendingWork {
 
 /** The call that asked for the action. */
 export class Requester extends Follower {
+  get wantsIt(): boolean {
+    return true;
+  }
+
   /**
    * A task ends with its action, which is too late for a call that is to be answered before that.
    */
@@ -33,7 +37,9 @@ export class Requester extends Follower {
     return this.ticket?.change.answersEarly ? undefined : this.ticket?.id;
   }
 
+  /** A client that retries may give up on its first copy afterwards. */
   override cancel(): void {
+    if (this.ticket?.isWanted) return;
     this.ticket?.cancel("client_cancelled", "the client cancelled the call");
   }
 }

@@ -2,8 +2,15 @@ import { consistsOf, DIGITS, HEX_DIGITS } from "./characters.js";
 import type { HttpRequest } from "./http-conversation.js";
 import { textResponse, type HttpResponse } from "./http-response.js";
 
+/** Named tokens begin so. */
+export const NAMED_TOKEN_PREFIX = "rbk_";
+export const NOT_LOOPBACK =
+  "no token is set, so only loopback peers are served; set one to connect from the network";
+
+const NONE: readonly string[] = Object.freeze([]);
+
 export interface Access {
-  /** Asked for each request. While there is none, only loopback peers are served. */
+  /** The owner's, asked for each request. While there is none, loopback peers need no token. */
   token(): string | undefined;
   /** The names by which the device may be addressed, beyond IP addresses and localhost. */
   readonly hostNames: readonly string[];
@@ -30,27 +37,15 @@ export function refuseForeignPage(
   return textResponse(403, "web pages from this Origin may not use the device");
 }
 
-export function refuseStranger(request: HttpRequest, access: Access): HttpResponse | undefined {
-  const token = access.token();
-  if (!token) {
-    if (isLoopback(request.remoteAddress)) return undefined;
-    return textResponse(
-      403,
-      "no token is set, so only loopback peers are served; set one to connect from the network",
-    );
-  }
-  const { authorization = "" } = request.headers;
-  const bearer = authorization.toLowerCase().startsWith("bearer ")
-    ? authorization.slice("bearer ".length).trim()
-    : "";
-  if ([bearer, ...queryTokens(request.query)].some((given) => isSameSecret(given, token)))
-    return undefined;
-  const advice =
-    'the token is missing or wrong; send it as "Authorization: Bearer TOKEN" or as ?token=TOKEN';
-  return textResponse(401, advice, { "WWW-Authenticate": 'Bearer realm="readback"' });
+/** What may be a request's token. */
+export function tokensIn({ headers: { authorization }, query }: HttpRequest): readonly string[] {
+  if (!authorization && !query) return NONE;
+  const isBearer = authorization?.toLowerCase().startsWith("bearer ");
+  const bearer = isBearer ? authorization!.slice("bearer ".length).trim() : "";
+  return [bearer, ...queryTokens(query)].filter(Boolean);
 }
 
-function isLoopback(address: string): boolean {
+export function isLoopback(address: string): boolean {
   return address.startsWith("127.") || address.startsWith("::ffff:127.") || address === "::1";
 }
 
@@ -76,13 +71,4 @@ function queryTokens(query: string): string[] {
   } catch {
     return [];
   }
-}
-
-/** Takes the same steps wherever the first difference is. */
-function isSameSecret(given: string, secret: string): boolean {
-  let difference = given.length ^ secret.length;
-  for (let index = 0, { length } = secret; index < length; index++) {
-    difference |= given.charCodeAt(index) ^ secret.charCodeAt(index);
-  }
-  return difference === 0;
 }

@@ -1,5 +1,6 @@
 import type { Clock, Timer } from "../../drivers/core/clock.js";
 import { guarded, messageOf, type Log } from "../../drivers/core/errors.js";
+import type { Grant } from "../../drivers/core/rights.js";
 import type { Scanner } from "../scanner/scanner.js";
 import { Inbox, type LargeMessageTurns } from "./inbox.js";
 import { Outbox, restOf, type Output } from "./outbox.js";
@@ -22,12 +23,14 @@ const DRAIN_MS = 20;
 /** What a connection is doing, and so what closing it would cost its peer. */
 export type Activity = "stranger" | "idle_stream" | "idle" | "idle_session" | "subscribed" | "busy";
 
-export type CloseReason = "incomplete" | "crowded" | "shutdown";
+export type CloseReason = "incomplete" | "crowded" | "shutdown" | "revoked";
 
 /** The protocol that is spoken on a connection: HTTP, and perhaps WebSocket after it. */
 export interface Conversation {
   readonly activity: Activity;
   readonly heldBytes: number;
+  /** Of the last request that was admitted. */
+  readonly grant: Grant | undefined;
   /**
    * Uses the start of `bytes` and returns how many it used. After 0, nothing is offered until
    * `resume`.

@@ -1,6 +1,8 @@
 import type { McpServer } from "../protocol/server.js";
-import { refuseForeignPage, refuseStranger, type Access } from "./access.js";
+import { ADMIN_PATH, serveAdmin, type AdminRoutes } from "../admin/admin.js";
+import { refuseForeignPage, type Access } from "./access.js";
 import type { PoolOptions } from "./connection-pool.js";
+import { Gatekeeper, type NamedTokens } from "./gatekeeper.js";
 import type { HttpRequest } from "./http-conversation.js";
 import { listsToken } from "./http-parser.js";
 import { textResponse, type HttpResponse } from "./http-response.js";
@@ -19,16 +21,22 @@ const NOT_FOUND =
 export interface EndpointOptions extends PoolOptions {
   readonly server: McpServer;
   readonly access: Access;
+  readonly tokens?: NamedTokens;
+  /** By the name after `/admin/`. */
+  readonly admin?: Readonly<Record<string, AdminRoutes | undefined>>;
+  /** Hears of each request that is refused for who or where it is from. */
+  readonly onRefused?: (request: HttpRequest, status: number) => void;
   readonly sha1Base64: (text: string) => string;
   readonly randomBytes: (count: number) => Uint8Array;
 }
 
-/** `/mcp`, over WebSocket and Streamable HTTP, for those who may use it. */
+/** `/mcp`, over WebSocket and Streamable HTTP, and `/admin/`, for those who may use it. */
 export class Endpoint extends HttpServer {
   readonly #server: McpServer;
 
   constructor(options: EndpointOptions) {
-    const { server, access, sha1Base64 } = options;
+    const { server, access, sha1Base64, admin = {}, onRefused } = options;
+    const gatekeeper = new Gatekeeper(access, options.tokens, options.clock);
     const http = new StreamableHttp(server, options.randomBytes);
     let goodHost: string | undefined;
     super({
@@ -41,10 +49,14 @@ export class Endpoint extends HttpServer {
             ? undefined
             : refuseForeignPage(request, access);
         if (!foreign) goodHost = host;
-        return foreign ?? admit(request, access);
+        const refusal = foreign ?? admit(request, gatekeeper);
+        if (typeof refusal === "object" && refusal.status > 400 && refusal.status !== 404)
+          onRefused?.(request, refusal.status);
+        return refusal;
       },
       needsNoPlace: (body) => server.isOnTheWayToAStop(body),
       handler(request, responder) {
+        if (request.path.length > "/mcp/".length) return serveAdmin(admin, request);
         const upgrade =
           request.method === "GET" && listsToken(request.headers.upgrade, "websocket");
         if (upgrade) upgradeToWebSocket(request, responder, server, sha1Base64);
@@ -61,12 +73,16 @@ export class Endpoint extends HttpServer {
   }
 }
 
-function admit(request: HttpRequest, access: Access): HttpResponse | undefined {
+function admit(request: HttpRequest, gatekeeper: Gatekeeper): HttpResponse | "later" | undefined {
   const { method, path, headers } = request;
+  const isMcp = path === "/mcp" || path === "/mcp/";
   // Before the token: a host that probes /.well-known takes anything but 404 for an offer of OAuth.
-  if (path !== "/mcp" && path !== "/mcp/") return textResponse(404, NOT_FOUND);
-  const refusal = method === "OPTIONS" ? preflight() : refuseStranger(request, access);
-  return refusal && { ...refusal, headers: { ...refusal.headers, ...corsHeaders(headers.origin) } };
+  if (!isMcp && !path.startsWith(ADMIN_PATH)) return textResponse(404, NOT_FOUND);
+  const refusal = method === "OPTIONS" ? preflight() : gatekeeper.admit(request);
+  if (!refusal && !isMcp && request.grant!.role !== "admin")
+    return textResponse(403, `forbidden: the token ${request.grant!.name} is no admin token`);
+  if (typeof refusal !== "object") return refusal;
+  return { ...refusal, headers: { ...refusal.headers, ...corsHeaders(headers.origin) } };
 }
 
 /** A browser asks this without the token. */

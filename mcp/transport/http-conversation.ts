@@ -1,5 +1,6 @@
 import { messageOf } from "../../drivers/core/errors.js";
 import { MAX_CONNECTIONS } from "../../drivers/core/limits.js";
+import type { Grant } from "../../drivers/core/rights.js";
 import type { Piece, Pieces } from "../protocol/pieces.js";
 import type { Connection, Conversation, CloseReason, Activity } from "./connection.js";
 import { HttpError, HttpParser, listsToken, type RequestHead } from "./http-parser.js";
@@ -16,17 +17,23 @@ import {
 import type { Output } from "./outbox.js";
 import { HEARTBEAT_MS, IDLE_HTTP_MS, INCOMPLETE_REQUEST_MS } from "./timeouts.js";
 
+export const REVOKED = "the token was revoked";
 const LAST_WORDS: Framing = { keepAlive: false, chunked: false, headOnly: false };
 
 export interface HttpRequest extends RequestHead {
   readonly remoteAddress: string;
+  /** Set as it is admitted. */
+  grant?: Grant;
   /** Valid until the handler returns. */
   readonly body: { readonly bytes: Uint8Array };
 }
 
 export interface HttpService {
-  /** Sees a request before its body is read. A response refuses it, and closes the connection. */
-  readonly admit?: (request: HttpRequest) => HttpResponse | undefined;
+  /**
+   * Sees a request before its body is read. A response refuses it, and closes the connection. After
+   * "later", it is asked again several times a second.
+   */
+  readonly admit?: (request: HttpRequest) => HttpResponse | "later" | undefined;
   /** Whether a request with this body is served although every place is taken. */
   readonly needsNoPlace?: (body: Uint8Array) => boolean;
   /** Returns the response, or nothing if it answers through `responder`. */
@@ -44,6 +51,7 @@ export class HttpConversation implements Conversation {
   #request: HttpRequest | undefined;
   #responder: Responder | undefined;
   #admitted = false;
+  grant: Grant | undefined;
 
   constructor(connection: Connection, service: HttpService) {
     this.#connection = connection;
@@ -64,18 +72,8 @@ export class HttpConversation implements Conversation {
     if (this.#responder?.open || this.#connection.awaitedPlace) return 0;
     const connection = this.#connection;
     const parser = (this.#parser ??= new HttpParser(connection.inbox, connection.pool));
-    try {
-      const used = parser.consume(bytes);
-      if (parser.stage === "admission" && parser.head) this.admit(parser, parser.head);
-      if (parser.stage === "done" && this.#request) this.serveOrWait(this.#request);
-      // Some clients send an empty line after a body. It starts no request.
-      else if (parser.heldBytes > 0) connection.requestBegan();
-      return used;
-    } catch (thrown) {
-      if (!(thrown instanceof HttpError)) throw thrown;
-      this.turnDown(textResponse(thrown.status, thrown.message));
-      return bytes.length;
-    }
+    if (parser.stage === "admission") return 0;
+    return this.advance(parser, bytes);
   }
 
   placed(): void {
@@ -83,7 +81,10 @@ export class HttpConversation implements Conversation {
   }
 
   tick(inputQuietMs: number, outputQuietMs: number): void {
-    if (this.#responder?.open) {
+    if (this.#parser?.stage === "admission") {
+      this.advance(this.#parser, undefined);
+      this.#connection.resume();
+    } else if (this.#responder?.open) {
       if (outputQuietMs >= HEARTBEAT_MS) this.#responder.watcher?.quiet();
     } else if (Math.min(inputQuietMs, outputQuietMs) >= IDLE_HTTP_MS) this.#connection.close();
   }
@@ -93,7 +94,13 @@ export class HttpConversation implements Conversation {
     // A stream that ends is opened again in silence; one that breaks is reported as an error.
     const isStream = this.activity === "idle_stream" || this.activity === "subscribed";
     if (isStream && this.#responder?.chunked) return pool.encode(LAST_CHUNK);
-    if (reason === "shutdown" || (reason === "crowded" && this.#admitted && !this.#request))
+    if (reason === "revoked" && (this.#request ?? this.#responder?.isSilent))
+      return encodeResponse(textResponse(401, REVOKED), LAST_WORDS, pool)[0];
+    if (
+      reason === "revoked" ||
+      reason === "shutdown" ||
+      (reason === "crowded" && this.#admitted && !this.#request)
+    )
       return undefined;
     const response =
       reason === "crowded"
@@ -112,17 +119,34 @@ export class HttpConversation implements Conversation {
     this.#responder?.abort();
   }
 
+  /** Reads these bytes, or without any goes on from an admission that was put off. */
+  private advance(parser: HttpParser, bytes: Uint8Array | undefined): number {
+    try {
+      const used = bytes ? parser.consume(bytes) : 0;
+      if (parser.stage === "admission" && parser.head) this.admit(parser, parser.head);
+      if (parser.stage === "done" && this.#request) this.serveOrWait(this.#request);
+      // Some clients send an empty line after a body. It starts no request.
+      else if (parser.heldBytes > 0) this.#connection.requestBegan();
+      return used;
+    } catch (thrown) {
+      if (!(thrown instanceof HttpError)) throw thrown;
+      this.turnDown(textResponse(thrown.status, thrown.message));
+      return bytes?.length ?? 0;
+    }
+  }
+
   private admit(parser: HttpParser, head: RequestHead): void {
     const connection = this.#connection;
     const { expect, host } = head.headers;
     if (host === undefined && head.version === "HTTP/1.1")
       throw new HttpError(400, "the Host header is missing");
-    const request = Object.assign(head, {
+    const request: HttpRequest = Object.assign(head, {
       remoteAddress: connection.remoteAddress,
       body: connection.inbox,
     });
     const refusal = this.#service.admit?.(request);
-    if (refusal) return this.turnDown(refusal);
+    if (refusal) return refusal === "later" ? undefined : this.turnDown(refusal);
+    this.grant = request.grant;
     this.#admitted = true;
     this.#request = request;
     parser.expectBody(head);
@@ -187,6 +211,7 @@ export class Responder implements Framing {
   readonly chunked: boolean;
   readonly headOnly: boolean;
   watcher: Watcher | undefined;
+  declare private hasBegun?: true;
   #connection: Connection | undefined;
 
   constructor(connection: Connection, { method, version, headers }: RequestHead) {
@@ -198,6 +223,11 @@ export class Responder implements Framing {
 
   get open(): boolean {
     return this.#connection !== undefined;
+  }
+
+  /** Whether the peer still waits for the first byte. */
+  get isSilent(): boolean {
+    return this.open && !this.hasBegun;
   }
 
   get congested(): boolean {
@@ -221,6 +251,7 @@ export class Responder implements Framing {
 
   /** Sends the head of a response whose body follows through `write` and `end`. */
   begin(response: HttpResponse): void {
+    this.hasBegun = true;
     this.yieldPlace();
     this.#connection?.send(this.#connection.pool.encode(headText(response, this)));
   }

@@ -1,6 +1,7 @@
 import { Memory } from "../../drivers/core/memory.js";
+import type { Grant } from "../../drivers/core/rights.js";
 import { ConnectionPool, type PoolOptions } from "./connection-pool.js";
-import { HttpConversation, type HttpService } from "./http-conversation.js";
+import { HttpConversation, type HttpRequest, type HttpService } from "./http-conversation.js";
 import type { Socket } from "./socket.js";
 
 export type HttpServerOptions = HttpService &
@@ -34,6 +35,13 @@ export class HttpServer {
 
   accept(socket: Socket): void {
     this.#pool.places.accept(socket);
+  }
+
+  /** Closes the connections of one token, but not the one whose request is being handled. */
+  disconnect(grant: Grant, { body }: HttpRequest): void {
+    for (const connection of this.#pool.places.all)
+      if (connection.conversation?.grant === grant && connection.inbox !== body)
+        connection.dismiss("revoked");
   }
 
   /** Closes every connection. */

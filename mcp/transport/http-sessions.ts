@@ -1,4 +1,5 @@
 import { hexOf } from "../../drivers/core/hex.js";
+import type { Grant } from "../../drivers/core/rights.js";
 import { Client } from "../protocol/exchange.js";
 import { INITIALIZE_REVISIONS } from "../protocol/revisions.js";
 import type { McpServer } from "../protocol/server.js";
@@ -23,9 +24,9 @@ export class HttpSessions {
     this.#randomBytes = randomBytes;
   }
 
-  newId(revision: string): string {
+  newId(revision: string, grant: Grant): string {
     const id = `${hexOf(this.#randomBytes(RANDOM_BYTES))}-${revision}`;
-    this.clientFor(id, "");
+    this.clientFor(id, "", grant);
     return id;
   }
 
@@ -44,15 +45,16 @@ export class HttpSessions {
     return INITIALIZE_REVISIONS.find((revision) => sessionId === `${digits}-${revision}`);
   }
 
-  clientFor(sessionId: string | undefined, address: string): Client {
+  /** Two tokens never share a client, so neither can cancel or hear the other's calls. */
+  clientFor(sessionId: string | undefined, address: string, grant: Grant): Client {
     const key = sessionId ?? address;
     const newest = this.#known.at(-1);
-    if (newest?.key === key) return newest.client;
-    const index = this.#known.findIndex((each) => each.key === key);
+    if (newest?.key === key && newest.client.grant === grant) return newest.client;
+    const index = this.#known.findIndex((each) => each.key === key && each.client.grant === grant);
     if (index < 0 && this.#known.length >= MAX_SESSIONS) this.forgetOne();
     const entry =
       index < 0
-        ? { key, client: new Client(sessionId === undefined) }
+        ? { key, client: new Client(grant, sessionId === undefined) }
         : this.#known.splice(index, 1)[0];
     this.#known.push(entry);
     return entry.client;

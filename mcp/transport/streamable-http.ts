@@ -45,7 +45,11 @@ export class StreamableHttp {
     const isLost =
       method === "GET" && sessionId !== undefined && this.#sessions.wasForgotten(sessionId);
     if (isLost) revision = undefined;
-    const client = this.#sessions.clientFor(revision && sessionId, request.remoteAddress);
+    const client = this.#sessions.clientFor(
+      revision && sessionId,
+      request.remoteAddress,
+      request.grant!,
+    );
     const exchange = new HttpExchange(
       request,
       responder,
@@ -111,7 +115,7 @@ class HttpExchange implements Exchange, Watcher {
 
   set revision(agreed: string | undefined) {
     this.#revision = agreed;
-    this.#newSessionId = agreed && this.#sessions.newId(agreed);
+    this.#newSessionId = agreed && this.#sessions.newId(agreed, this.client.grant);
   }
 
   /** Many clients open the GET stream and never subscribe. */

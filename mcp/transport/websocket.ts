@@ -1,9 +1,10 @@
+import type { Grant } from "../../drivers/core/rights.js";
 import { Client, type Exchange } from "../protocol/exchange.js";
 import type { Reply } from "../protocol/json-rpc.js";
 import type { Piece, Pieces } from "../protocol/pieces.js";
 import type { McpServer } from "../protocol/server.js";
 import type { Pool, Connection, Conversation, CloseReason, Activity } from "./connection.js";
-import type { HttpRequest, Responder } from "./http-conversation.js";
+import { REVOKED, type HttpRequest, type Responder } from "./http-conversation.js";
 import { listsToken } from "./http-parser.js";
 import { textResponse } from "./http-response.js";
 import { joinBytes } from "./outbox.js";
@@ -31,7 +32,7 @@ const TRY_AGAIN_LATER = 1013;
 
 /** The opening handshake. Extensions are declined by naming none. */
 export function upgradeToWebSocket(
-  { headers, version }: HttpRequest,
+  { headers, version, grant }: HttpRequest,
   responder: Responder,
   server: McpServer,
   sha1Base64: (text: string) => string,
@@ -58,7 +59,7 @@ export function upgradeToWebSocket(
       ? "mcp"
       : undefined,
   };
-  responder.upgrade(agreed, (connection) => new WebSocketConversation(connection, server));
+  responder.upgrade(agreed, (connection) => new WebSocketConversation(connection, server, grant!));
 }
 
 /**
@@ -66,7 +67,7 @@ export function upgradeToWebSocket(
  * connection.
  */
 class WebSocketConversation implements Conversation, FrameListener, Exchange {
-  readonly client = new Client();
+  readonly client: Client;
   revision: string | undefined;
   readonly #connection: Connection;
   readonly #server: McpServer;
@@ -74,7 +75,8 @@ class WebSocketConversation implements Conversation, FrameListener, Exchange {
   #pinged = false;
   #paused = false;
 
-  constructor(connection: Connection, server: McpServer) {
+  constructor(connection: Connection, server: McpServer, grant: Grant) {
+    this.client = new Client(grant);
     this.#connection = connection;
     this.#server = server;
     this.#parser = new FrameParser(connection.inbox, this, connection.pool.scanner);
@@ -84,6 +86,10 @@ class WebSocketConversation implements Conversation, FrameListener, Exchange {
   get activity(): Activity {
     if (this.client.callCount > 0) return "busy";
     return this.#server.hasSubscriptions(this.client) ? "subscribed" : "idle_session";
+  }
+
+  get grant(): Grant {
+    return this.client.grant;
   }
 
   get heldBytes(): number {
@@ -167,6 +173,7 @@ class WebSocketConversation implements Conversation, FrameListener, Exchange {
   lastWords(reason: CloseReason): Uint8Array {
     if (reason === "incomplete")
       return this.closeFrame(POLICY_VIOLATION, "a message stayed incomplete");
+    if (reason === "revoked") return this.closeFrame(POLICY_VIOLATION, REVOKED);
     if (reason === "crowded")
       return this.closeFrame(TRY_AGAIN_LATER, "idle, and another client needed the place");
     return this.closeFrame(GOING_AWAY, "the device is shutting down");

@@ -1,9 +1,13 @@
 /**
- * The chip's start-up on Node, with the SDK's modules modelled from their source. No native code
- * runs.
+ * The chip's start-up on Node, with the SDK's modules modelled from their source. No code of the
+ * chip's C runs.
  */
 import { randomBytes } from "node:crypto";
+import { nodePlatform } from "../../hosts/node/platform.js";
 import { VirtualClock } from "../../hosts/node/virtual-clock.js";
+import { NorFlash } from "../../hosts/virtual-board/nor-flash.js";
+
+const { records } = nodePlatform();
 
 const SECRETS = { ssid: "home", password: "correct horse", token: "battery-staple" };
 
@@ -19,7 +23,19 @@ async function boot(board = PUMP, overrides = {}) {
     levels: {},
     imported: [],
   };
+  const journal = new NorFlash(0x90000, new Set());
   const natives = {
+    xs_readback_flash_map: () => journal.bytes.buffer,
+    xs_readback_flash_write: (_name, at, bytes) => journal.write(at, bytes),
+    xs_readback_flash_erase: (_name, at) => journal.erase(at),
+    xs_readback_time_start: (server) => (chip.timeServers = [...(chip.timeServers ?? []), server]),
+    xs_readback_time_of_day_ms: () => 0,
+    xs_records_cells: records.cells,
+    xs_records_seal: records.seal,
+    xs_records_holds: records.holds,
+    xs_records_text_at: records.textAt,
+    xs_records_end_of: records.endOf,
+    xs_records_find: records.find,
     xs_readback_now_ms: () => chip.clock.nowMs(),
     xs_readback_random: (count) => new Uint8Array(randomBytes(count)).buffer,
     xs_readback_park_pin: (pin, level) => chip.events.push(`GPIO${pin} is ${level}`),
@@ -216,4 +232,16 @@ describe("the power button", () => {
     await chip.clock.advance(3000);
     expect(chip.log).toBe("");
   });
+});
+
+test("the owner's time server is asked once there is an address, and the journal has the crash", async () => {
+  const chip = await boot(
+    { ...PUMP, time_server: "192.0.2.1" },
+    { xs_readback_reset_reason: () => "brownout" },
+  );
+  expect(chip.timeServers).toBeUndefined();
+  for (const connection of [500, 200, 500]) chip.radio.become(connection);
+  expect(chip.timeServers).toEqual(["192.0.2.1"]);
+  const { rings } = chip.firmware.actions.journal;
+  expect(rings.textAt(rings.find(0, 0, ""))).toMatch(/"start".*"brownout".*voltage/);
 });

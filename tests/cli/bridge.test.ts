@@ -47,7 +47,7 @@ describe.each(["1.x", "2.x"])("with the %s client", (sdk) => {
         status: "timeout",
         message: expect.stringContaining("outcome is unknown"),
         actual: null,
-        error: { code: "connection_lost" },
+        error: { code: "interrupted" },
       },
     });
     expect(await host.call("set_volume", { volume: 40 })).toMatchObject({ status: "confirmed" });
@@ -102,6 +102,20 @@ describe.each(["1.x", "2.x"])("with the %s client", (sdk) => {
       await late.stop();
     }
   });
+});
+
+test("a call to a device that does not come back is given up, and names the id to ask with", async () => {
+  const device = await startTarget();
+  const host = await connectHost(device, "1.x");
+  const tone = host.call("play_tone", { ...LONG_TONE, request_id: "mine" });
+  await until(host.playing);
+  process.kill(device.pid, "SIGKILL");
+  expect(await tone).toMatchObject({
+    status: "timeout",
+    message: expect.stringMatching(/outcome is unknown.*request_id "mine"/),
+    error: { code: "connection_lost" },
+  });
+  await host.close();
 });
 
 test("a wrong token fails the start, with the reason", async () => {

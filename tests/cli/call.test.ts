@@ -50,7 +50,9 @@ test("the status is a table", async () => {
 });
 
 test("no tool, or an unknown one, lists the tools with their arguments", async () => {
-  const listing = expect.stringMatching(/^set_volume +volume=0\.\.100 \[wait=true\|false]$/m);
+  const listing = expect.stringMatching(
+    /^set_volume +volume=0\.\.100 \[wait=true\|false] \[request_id=TEXT]$/m,
+  );
   expect(await call(target.http)).toMatchObject({ code: 0, stdout: listing });
   expect(await call(target.http, "set_volum")).toMatchObject({ code: 2, stderr: listing });
 });
@@ -108,8 +110,8 @@ describe.each(["http", "ws"])("over %s", (scheme) => {
     await until(sounding);
     await target.benchClient.powerCycle();
     expect(await ended).toMatchObject({
-      code: 3,
-      stderr: expect.stringContaining("outcome is unknown"),
+      code: 1,
+      stdout: expect.stringContaining("outcome is unknown"),
     });
     expect(await playback()).toBe("idle");
   });

@@ -55,7 +55,10 @@ test("a failing store shows in the status for as long as it fails, and the volum
   board.faults.start("storage_fail");
   expect(await call("set_volume", { volume: 30 })).toMatchObject({ status: "confirmed" });
   await clock.advance(2000);
-  expect(await warningsOf(device)).toEqual([expect.stringContaining("Storage is failing")]);
+  expect(await warningsOf(device)).toEqual([
+    expect.stringContaining("Storage is failing"),
+    expect.stringContaining("The journal cannot be written"),
+  ]);
   board.faults.end("storage_fail");
   await clock.advance(2000);
   expect(await warningsOf(device)).toEqual([]);

@@ -144,8 +144,12 @@ describe("wait: false and the history", () => {
     expect(await getAction(receipt, { wait: false })).toEqual(ended);
   });
 
-  test("an old id has expired, but an outcome that nobody has seen outlasts the answered ones", async () => {
-    const { turn, getAction } = await start();
+  test("with no journal an old id expires, but an outcome that nobody has seen outlasts the answered ones", async () => {
+    const about = () => ({ title: "Dial", annotations: { idempotentHint: true } });
+    const { turn, getAction, device } = await start({ tool: { about } });
+    device.board.faults.start("storage_fail");
+    // The first ones wait for the flash.
+    for (const to of range(20)) await turn(to);
     const unseen = await turn(1, { wait: false });
     const answered = await turn(2);
     for (const to of range(40)) await turn(to);
@@ -156,13 +160,14 @@ describe("wait: false and the history", () => {
     expect(await getAction(unseen)).toMatchObject({ status: "confirmed", actual: 1 });
   });
 
-  test("an id from before a restart, or one never given, is unknown", async () => {
+  test("an id from before a restart names the same action, and one never given is unknown", async () => {
     const { device, turn, getAction } = await start();
     const before = await turn(1);
     await device.powerCycle();
     const after = await turn(2);
     expect(after.action_id).not.toBe(before.action_id);
-    for (const action_id of [before.action_id, `${String(after.action_id)}0`, ""]) {
+    expect(await getAction(before)).toEqual(before);
+    for (const action_id of [`${String(after.action_id)}0`, ""]) {
       expect(await getAction({ action_id })).toMatchObject({
         status: "rejected",
         error: { code: "unknown_action" },

@@ -147,6 +147,7 @@ describe("a mistake at start-up is a warning, and the device serves without that
       "cancel_action",
       "get_action",
       "get_device_status",
+      "get_history",
       "turn",
     ]);
     expect((await device.call("get_device_status")).warnings).toEqual([

@@ -11,7 +11,7 @@ export function toolReference(tools) {
 
 function argumentTable(tool, { properties, required }) {
   const rows = Object.entries(properties)
-    .filter(([name]) => name !== "wait" || tool === "get_action")
+    .filter(([name]) => !["wait", "request_id"].includes(name) || tool === "get_action")
     .map(([name, schema]) => {
       const absent = required.includes(name)
         ? "required"

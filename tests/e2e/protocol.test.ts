@@ -16,7 +16,7 @@ describe.each(WAYS.filter(({ over }) => over !== "bridge"))("the $sdk client ove
   test("gets instructions, and every tool with a title, hints and both schemas on one page", async () => {
     const { tools, nextCursor } = await device.client.listTools();
     expect(device.client.getInstructions()).toContain("confirmed");
-    expect([tools.length, nextCursor]).toEqual([12, undefined]);
+    expect([tools.length, nextCursor]).toEqual([13, undefined]);
     const object = { type: "object" };
     for (const tool of tools) {
       expect(tool).toMatchObject({

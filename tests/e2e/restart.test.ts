@@ -23,9 +23,7 @@ test.each(["virtual", "virtual-es8311", "virtual-amp"])(
         actual: 30,
         settled: true,
       });
-      expect(await after.call("get_action", { action_id })).toMatchObject({
-        error: { code: "unknown_action" },
-      });
+      expect(await after.call("get_action", { action_id })).toMatchObject({ status, actual: 30 });
       expect(await after.call("self_test")).toMatchObject({
         status: expect.stringMatching(/confirmed|unverified/),
       });

@@ -60,7 +60,7 @@ test("a repeat is called safe only where it is", async () => {
   expect(tool("set_relay").description).toContain(
     "Repeating a call with for_ms switches it on again",
   );
-  expect(instructions).toContain("A repeated call acts again");
+  expect(instructions).toContain("A call without it, or with a new one, acts again");
   expect(instructions.match(/[^.]*safe[^.]*/g)).toEqual([
     expect.stringContaining("only stops something"),
   ]);

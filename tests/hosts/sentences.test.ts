@@ -43,15 +43,18 @@ describe("get_action", () => {
 
   test("on an expired id says that the outcome is no longer known, and where to look", async () => {
     const { call } = await start();
-    const { action_id } = await call("set_relay", { name: "lamp", on: true });
-    for (let count = 0; count <= HISTORY_ENTRIES; count++) await call("set_volume", { volume: 50 });
+    // A refusal is the soonest to go: a flood of them is not stored.
+    for (let count = 0; count < 60; count++) await call("set_volume", { volume: -1 });
+    const { action_id } = await call("set_volume", { volume: -1 });
+    for (let count = 0; count <= HISTORY_ENTRIES; count++) await call("set_volume", { volume: -1 });
     const answer = await call("get_action", { action_id });
     expect(answer.error.code).toBe("expired");
     expectForgotten(answer);
   });
 
-  test("and so does an id from before a restart, also in cancel_action", async () => {
+  test("and so does an id that a restart has cost, also in cancel_action", async () => {
     const device = await start();
+    device.board.faults.start("storage_fail");
     const { action_id } = await device.call("set_relay", { name: "lamp", on: true });
     await device.powerCycle();
     for (const tool of ["get_action", "cancel_action"])

@@ -68,6 +68,7 @@ test.each([
     "cancel_action",
     "get_action",
     "get_device_status",
+    "get_history",
   ]);
   const status = await device.call("get_device_status");
   expect([status.valve, status.warnings]).toEqual([undefined, [expect.stringContaining(cause)]]);

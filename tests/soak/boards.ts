@@ -34,5 +34,10 @@ export function freeRelays({ relays, covers = {} }) {
 
 /** "crowded", a shipped board or a profile's file. */
 export function profileOf(board) {
-  return board === "crowded" ? crowded() : loadProfile(board);
+  if (board === "crowded") return crowded();
+  const profile = loadProfile(board);
+  // Budgets that no soak uses up, so that their accounts are kept all along.
+  if (board === "virtual-house")
+    Object.assign(profile.relays.pump, { daily_on_ms: 80_000_000, daily_amount: 100_000 });
+  return profile;
 }

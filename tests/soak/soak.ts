@@ -8,6 +8,7 @@ import { Dice } from "../torture/dice.js";
 import { startAudioServer } from "./audio-server.js";
 import { profileOf } from "./boards.js";
 import { HOUSE_LOADS } from "./house-loads.js";
+import { JOURNAL_LOADS } from "./journal-loads.js";
 import { link, STATELESS } from "./link.js";
 import { LOADS, smallTalk } from "./loads.js";
 import { Scene } from "./scene.js";
@@ -78,7 +79,7 @@ export async function soak({ simulator, board, calls, seed, heap, onRound = () =
 
 async function keepBusy(turn) {
   const { scene, client, dice } = turn;
-  const all = { ...LOADS, ...HOUSE_LOADS };
+  const all = { ...LOADS, ...HOUSE_LOADS, ...JOURNAL_LOADS };
   const loads = Object.entries(all).filter(
     ([, { suits }]) => suits?.(client, scene.profile) ?? true,
   );
@@ -123,14 +124,16 @@ export async function heapAtRest(scene) {
     await session.subscribe();
     session.drop();
   }
-  // Outcomes that nobody has seen give way only to their like.
-  for (let count = 0; count < HISTORY_ENTRIES + 8; count++) {
+  // Outcomes that nobody has seen give way only to their like, which a journal would take instead.
+  await bench.startFault("storage_fail");
+  for (let count = 0; count < HISTORY_ENTRIES + 16; count++) {
     await client.call("set_volume", { volume: 50, wait: false });
     await client.call("set_volume", { volume: 50 });
   }
   await scene.drop(client);
-  // The settings are stored a second after their change.
-  await sleep(1200);
+  await bench.endFault("storage_fail");
+  // Until the settings and the journal have tried again.
+  await sleep(2200);
   return bench.heap();
 }
 

@@ -20,6 +20,8 @@ const STOP_FLOOD = 70;
  * answer.
  */
 const PATIENCE_MS = 60_000;
+/** About two entries of the journal. */
+const MOST_STEPS_TO_A_CUT = 600;
 
 /** One board from power-on, through `EPISODE_ACTIONS` calls. The seed decides everything. */
 export async function runEpisode(seed) {
@@ -52,6 +54,9 @@ class Episode {
   #open = new Set();
   #onClosed;
   #counts = {};
+  /** The calls with a `request_id` that have not been retried yet. */
+  #toRetry = [];
+  #isCut = false;
 
   constructor(device, recorder, dice, clips) {
     this.#device = device;
@@ -63,6 +68,13 @@ class Episode {
     this.#weights = drawWeights(dice, device.board.profile);
     this.#clientCount = 2 + dice.below(3);
     this.#httpShare = dice.pick(0, 0.3, 1);
+    const { journalFlash } = device.board;
+    const silenceFirmware = journalFlash.onCut;
+    journalFlash.onCut = () => {
+      silenceFirmware();
+      this.#isCut = true;
+      device.clock.after(0, () => this.#onCutDuringWrite());
+    };
   }
 
   async run() {
@@ -74,20 +86,24 @@ class Episode {
     const statusShare = dice.pick(0.05, 0.2, 1);
     this.#recorder.booting.set(this.#recorder.stamp(), false);
     for (let left = EPISODE_ACTIONS; left > 0 && (await this.#openBelow(depth)); left--) {
-      await this.#clients.keepConnected(this.#clientCount);
-      if (left === CALM_ACTIONS) this.#saboteur.retire();
+      if (left === CALM_ACTIONS) await this.#calmDown();
+      await this.#reconnect();
       if (left > CALM_ACTIONS) await this.#meddle(faultShare, statusShare);
       await clock.advance(dice.scale(0.01, dice.chance(0.03) ? 200 : 8));
+      if (this.#isCut) await this.#reconnect();
+      if (left > CALM_ACTIONS && dice.chance(0.15) && (await this.#retry())) continue;
       this.#call();
     }
     await this.#openBelow(1);
     // What was claimed last must hold for a while too.
     await clock.advance(300);
+    const entries = await this.#readJournal();
     const counts = { ...this.#saboteur.counts, ...this.#counts };
     return {
       profile: this.#device.board.profile,
       requests: this.#clients.requests,
       record: this.#recorder,
+      entries,
       counts,
     };
   }
@@ -107,25 +123,102 @@ class Episode {
       const event = kind.meddle?.(dice, board);
       if (event) this.#count(event);
     }
+    if (dice.chance(0.02)) this.#ask({ tool: "get_history", args: { limit: 5 } });
+    if (dice.chance(0.004)) board.journalFlash.cutPower(dice.below(MOST_STEPS_TO_A_CUT));
     if (dice.chance(0.004)) await this.#restart(dice.chance(0.5));
   }
 
+  async #calmDown() {
+    this.#saboteur.retire();
+    await this.#reconnect();
+    this.#device.board.journalFlash.restorePower();
+  }
+
   async #restart(cutsPower) {
-    const [device, recorder] = [this.#device, this.#recorder];
-    await device.clock.advance(this.#dice.scale(0.01, 30));
+    await this.#device.clock.advance(this.#dice.scale(0.01, 30));
+    if (this.#isCut) return this.#reconnect();
     this.#count(cutsPower ? "power cut" : "restart of the MCU");
-    recorder.booting.set(recorder.stamp(), true);
+    this.#loseDevice();
+    await this.#start(cutsPower);
+  }
+
+  #onCutDuringWrite() {
+    this.#count("power cut during a write");
+    this.#recorder.count(this.#recorder.flashCuts);
+    this.#loseDevice();
+    this.#device.board.powerCycle();
+    this.#onClosed?.();
+  }
+
+  #loseDevice() {
+    this.#recorder.booting.set(this.#recorder.stamp(), true);
     this.#open.clear();
     this.#clients.dropAll();
-    await (cutsPower ? device.powerCycle() : device.restartMcu());
-    recorder.booting.set(recorder.stamp(), false);
+  }
+
+  async #start(cutsPower) {
+    this.#isCut = false;
+    await (cutsPower ? this.#device.powerCycle() : this.#device.restartMcu());
+    this.#recorder.booting.set(this.#recorder.stamp(), false);
     await this.#clients.keepConnected(this.#clientCount);
+  }
+
+  async #reconnect() {
+    // A cut may be on its way to the board, or in what the device has yet to read.
+    await this.#device.clock.advance(0);
+    if (this.#isCut) await this.#start(true);
+    else await this.#clients.keepConnected(this.#clientCount);
+  }
+
+  /** Sends an earlier call again, as a client does that has lost its answer. True if it acts. */
+  async #retry() {
+    const dice = this.#dice;
+    const unanswered = this.#toRetry.filter(({ replies }) => replies.length === 0);
+    const choices =
+      unanswered.length > 0 && dice.chance(0.7) ? unanswered : this.#toRetry.slice(-10);
+    const first = dice.pick(...choices);
+    if (!first) return false;
+    this.#toRetry = this.#toRetry.filter((other) => other !== first);
+    this.#count(
+      first.replies.length > 0 ? "retry of an answered call" : "retry with no answer yet",
+    );
+    const { id: _id, cancelledMs: _cancelled, droppedMs: _dropped, ...drawn } = first;
+    const copy = { ...drawn, copyOf: first, args: { ...first.args, wait: false } };
+    let isReplay = false;
+    copy.onEnd = (reply) => {
+      isReplay = reply?.replayed === true;
+      copy.id = reply?.action_id;
+      if (reply?.status === "accepted" && !isReplay) return this.#follow(copy);
+      this.#close(copy);
+      if (reply?.status === "accepted" && !isStop(first) && dice.chance(0.5))
+        this.#ask({ ...copy, args: { ...first.args, wait: true }, onEnd: undefined });
+    };
+    this.#open.add(copy);
+    this.#clients.send(copy, this.#clients.pick(this.#httpShare));
+    await this.#reconnect();
+    return !isReplay;
+  }
+
+  async #readJournal() {
+    const entries = [];
+    for (let cursor; ;) {
+      const args = { limit: 200, cursor };
+      const page = await this.#device.clock.until(
+        new Promise((onEnd) => this.#clients.send({ tool: "get_history", args, onEnd })),
+      );
+      entries.push(...page.entries);
+      if (!(cursor = page.cursor)) return entries;
+    }
   }
 
   #call() {
     const dice = this.#dice;
     const call = drawCall(dice, this.#device.board.profile, this.#weights, this.#clips);
     const connection = this.#clients.pick(this.#httpShare);
+    if (!call.bad && dice.chance(0.4)) {
+      call.args.request_id = `call ${this.#clients.requests.length}`;
+      this.#toRetry.push(call);
+    }
     if (connection.http) this.#count(`call over ${connection.number}`);
     if (call.sound?.isMp3) this.#count("MP3 file");
     // In a full queue a stop may share another's action, and then its id cannot be foretold.

@@ -27,10 +27,11 @@ import { audio } from "../audio/torture/kind.js";
 import { button } from "../button/torture/kind.js";
 import { cover } from "../cover/torture/kind.js";
 import { input } from "../input/torture/kind.js";
+import { journal } from "../journal/torture/kind.js";
 import { light } from "../light/torture/kind.js";
 import { load } from "../relay/torture/loads.js";
 import { sensor } from "../sensor/torture/kind.js";
 import { relay } from "../relay/torture/kind.js";
 import { servo } from "../servo/torture/kind.js";
 
-export const KINDS = [audio, relay, servo, button, sensor, input, load, light, cover];
+export const KINDS = [audio, relay, servo, button, sensor, input, load, light, cover, journal];

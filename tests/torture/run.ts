@@ -22,7 +22,10 @@ const options = program
   .option("--from <seed>", "the first episode's seed", positive, 1)
   .option("--jobs <count>", "worker processes", positive, availableParallelism())
   .option("--seed <seed>", "replay one episode, and print its whole trace", positive)
-  .option("--lies", "plant each lie in turn, and fail unless the judge catches it")
+  .option(
+    "--lies [rule...]",
+    "plant each lie, or those of some rules, and fail unless the judge catches it",
+  )
   .addOption(
     new Option("--lie <name>", "run with this lie planted").choices(LIES.map(({ name }) => name)),
   )
@@ -50,9 +53,10 @@ async function torture({ actions, from, jobs, seed, lie }) {
  * A lie counts as caught only by the rule that it breaks. Each has one worker, so its first seed is
  * always the same.
  */
-async function catchLies({ from, jobs }) {
+async function catchLies({ from, jobs, lies: rules }) {
+  const lies = LIES.filter(({ rule }) => rules === true || rules.includes(rule));
   const seeds = new Map();
-  const waiting = [...LIES];
+  const waiting = [...lies];
   const work = async () => {
     for (let lie; (lie = waiting.shift());) {
       const episodes = { firstSeed: from, episodes: EPISODES_PER_LIE, jobs: 1 };
@@ -63,11 +67,11 @@ async function catchLies({ from, jobs }) {
     }
   };
   await Promise.all(Array.from({ length: jobs }, work));
-  const rows = LIES.map((lie) => [lie.name, lie.rule, seeds.get(lie) ?? "**not caught**"]);
+  const rows = lies.map((lie) => [lie.name, lie.rule, seeds.get(lie) ?? "**not caught**"]);
   console.log(
-    `${table(["Lie", "Rule", "Caught at seed"], rows)}\n\n${seeds.size} of ${LIES.length} lies were caught.`,
+    `${table(["Lie", "Rule", "Caught at seed"], rows)}\n\n${seeds.size} of ${lies.length} lies were caught.`,
   );
-  return seeds.size === LIES.length;
+  return seeds.size === lies.length;
 }
 
 process.exitCode = (await (options.lies ? catchLies : torture)(options)) ? 0 : 1;

@@ -20,7 +20,7 @@ export function summary({ actions, queries, byFault, byAction, breaches, statuse
   const byTool = [...sorted(statuses), ["**All**", Object.values(statuses).reduce(addCounts, {})]];
   const totals = [
     ["Actions", actions],
-    ["Further calls of `get_action` and `get_device_status`", queries],
+    ["Further calls: questions, and retries that were replayed", queries],
     ["**Breaches of any rule, false confirmations included**", breaches],
     ["True when read, and undone by a fault before the reply", byFault],
     ["True when read, and undone by a later action before `get_action` told of it", byAction],

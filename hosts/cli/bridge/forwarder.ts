@@ -1,5 +1,6 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/client";
 import type { Id } from "../../../mcp/protocol/json-rpc.js";
+import { RETRY_EVERY_MS, RETRY_FOR_MS } from "../retry.js";
 import { DeviceSocket } from "../device-socket.js";
 import { explain, type Endpoint } from "../endpoint.js";
 import { EXIT, type Failure } from "../failure.js";
@@ -14,6 +15,7 @@ import {
   type Message,
   type Request,
 } from "./messages.js";
+import { OWN_LISTING, Repeats } from "./repeats.js";
 import { Session } from "./session.js";
 
 const RETRY_MS = 1000;
@@ -22,7 +24,7 @@ const MAX_OPEN = 512;
 
 /**
  * Passes messages of either protocol era between a host and a device that comes and goes. A call is
- * sent at most once. It always uses a WebSocket: like stdio, that is one channel, and it keeps
+ * sent again only with its `request_id`. It always uses a WebSocket: like stdio, that is one channel, and it keeps
  * calls in order.
  */
 export class Forwarder {
@@ -32,6 +34,9 @@ export class Forwarder {
   readonly #pending = new Map<Id, Request>();
   /** Messages wait here for one attempt to connect, so nothing acts long after it was asked for. */
   #held: Frame[] = [];
+  readonly #repeats = new Repeats();
+  /** Calls whose answers were lost, with the timer that gives each up. They stay in `#pending`. */
+  readonly #toRepeat = new Map<Request, NodeJS.Timeout>();
   #socket?: DeviceSocket;
   #connecting = false;
   #retry?: NodeJS.Timeout;
@@ -69,7 +74,7 @@ export class Forwarder {
   abandon(): void {
     for (const frame of this.#held.splice(0))
       this.refuse(frame, "unreachable", "The bridge was closed.");
-    this.#cutOff();
+    for (const request of this.#pending.values()) this.#cutOff(request);
   }
 
   /** Whether `frame` is a cancellation. A call that is still held is then never sent. */
@@ -84,7 +89,10 @@ export class Forwarder {
   }
 
   #send(frame: Frame): void {
-    for (const request of requestsIn(frame)) this.#pending.set(request.id, request);
+    for (const request of requestsIn(frame)) {
+      this.#pending.set(request.id, request);
+      this.#repeats.prepare(request);
+    }
     void this.#socket?.send(frame as JSONRPCMessage);
   }
 
@@ -93,15 +101,28 @@ export class Forwarder {
     this.#connecting = true;
     clearTimeout(this.#retry);
     const socket = new DeviceSocket(this.#endpoint);
-    socket.onmessage = (frame) => this.#fromDevice(frame as Frame);
     socket.onerror = (error) => warn(error.message);
-    socket.onclose = () => this.#lost();
     const failure = await socket
       .start()
+      .then(() => this.#learnTools(socket))
       .catch((thrown: unknown) => explain(this.#endpoint, thrown));
     this.#connecting = false;
     if (failure) this.#away(failure);
     else this.#connected(socket);
+  }
+
+  /** A socket that falls silent closes itself, so this ends. */
+  #learnTools(socket: DeviceSocket): Promise<void> {
+    return new Promise((resolve, reject) => {
+      socket.onclose = () => reject(new Error("it closed the connection at once"));
+      socket.onmessage = (answer) => {
+        this.#repeats.learn(answer as Message);
+        socket.onmessage = (frame) => this.#fromDevice(frame as Frame);
+        socket.onclose = () => this.#lost();
+        resolve();
+      };
+      void socket.send(OWN_LISTING as JSONRPCMessage);
+    });
   }
 
   #connected(socket: DeviceSocket): void {
@@ -110,6 +131,12 @@ export class Forwarder {
     this.#absence = undefined;
     for (const message of this.#session.replay()) void socket.send(message as JSONRPCMessage);
     for (const message of this.#session.news()) this.#write(message);
+    for (const [request, timer] of this.#toRepeat) {
+      clearTimeout(timer);
+      if (!this.#repeats.mayRepeat(request)) this.#cutOff(request);
+      else if (this.#pending.get(request.id) === request) this.#send(request);
+    }
+    this.#toRepeat.clear();
     for (const frame of this.#held.splice(0)) this.#send(frame);
   }
 
@@ -131,18 +158,29 @@ export class Forwarder {
     warn("The connection to the device was lost.");
     // A device drops an idle connection to make room. Taking it straight back would only push out
     // another.
-    if (this.#pending.size + this.#session.subscriptions > 0) this.#retryLater();
+    const isWanted = this.#pending.size + this.#session.subscriptions > 0;
     this.#socket = undefined;
-    this.#cutOff();
+    for (const request of this.#pending.values()) {
+      if (!this.#repeats.mayRepeat(request)) this.#cutOff(request);
+      else
+        this.#toRepeat.set(
+          request,
+          setTimeout(() => this.#cutOff(request), RETRY_FOR_MS),
+        );
+    }
+    if (isWanted) this.#retryLater();
   }
 
   #retryLater(): void {
-    this.#retry = setTimeout(() => void this.#connect(), RETRY_MS);
+    const delayMs = this.#toRepeat.size > 0 ? RETRY_EVERY_MS : RETRY_MS;
+    this.#retry = setTimeout(() => void this.#connect(), delayMs);
   }
 
-  #cutOff(): void {
-    for (const request of this.#pending.values()) this.#answer(request, cutOffReply(request));
-    this.#pending.clear();
+  #cutOff(request: Request): void {
+    this.#toRepeat.delete(request);
+    if (this.#pending.get(request.id) !== request) return;
+    this.#pending.delete(request.id);
+    this.#answer(request, cutOffReply(request, this.#repeats.wasSent(request)));
   }
 
   #answer(request: Request, answer: Message): void {

@@ -5,13 +5,15 @@ import { allRevisions, INITIALIZE_REVISIONS } from "../../../mcp/protocol/revisi
 import { STATUSES_EXPLAINED as INSTRUCTIONS } from "../../../mcp/tools/instructions.js";
 import { VERSION } from "../version.js";
 
-/** The bridge relays messages unchanged, so this names only what it looks at. */
+/** Only what the bridge looks at or adds. The rest is relayed as it is. */
 export interface Message {
   readonly jsonrpc: "2.0";
   readonly id?: Id;
   readonly method?: string;
   readonly params?: {
-    readonly _meta?: Readonly<Record<string, unknown>>;
+    _meta?: Readonly<Record<string, unknown>>;
+    readonly name?: string;
+    arguments?: Record<string, unknown>;
     readonly protocolVersion?: string;
     readonly requestId?: Id;
     readonly uri?: string;
@@ -56,11 +58,15 @@ export function notification(
 }
 
 /** For a request that the device may or may not have carried out. */
-export function cutOffReply(request: Request): Message {
+export function cutOffReply(request: Request, hadRequestId = false): Message {
   const cause =
     "The connection to the device was lost before it answered, so the outcome is unknown.";
   if (request.method !== "tools/call") return standInReply(request, cause);
-  const text = `${cause} The call was not repeated; get_device_status shows the hardware's state.`;
+  const id = JSON.stringify(request.params?.arguments?.request_id);
+  const again = hadRequestId
+    ? ` Once the device is back, the same call with request_id ${id} gives the outcome, and acts at most once.`
+    : "";
+  const text = `${cause} The call was not repeated; get_device_status shows the hardware's state.${again}`;
   return toolError(request, "timeout", "connection_lost", text);
 }
 

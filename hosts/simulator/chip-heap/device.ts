@@ -75,6 +75,7 @@ export class ChipHeapDevice {
         openI2S: (options) => models.openI2S(options),
         call: (id, method, ...values) => models.call(id, method, values),
         get: (id, name) => models.get(id, name),
+        mapJournal: () => board.journalFlash.bytes.buffer,
         log,
         ended: (tool, calledAtMs, envelope) =>
           this.ended.notify({ tool, calledAtMs, outcome: { envelope } } as EndedAction),

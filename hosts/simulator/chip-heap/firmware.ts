@@ -9,15 +9,16 @@ import type { Profile } from "../../../drivers/profile.js";
 import { Settings } from "../../../drivers/config/settings.js";
 import Decoder from "../../../drivers/audio/stream/xs/native-decoder.js";
 import { startFirmware } from "../../../main.js";
+import records from "../../../drivers/journal/xs/native-records.js";
 import scanner from "../../../mcp/scanner/xs/native-scanner.js";
-import { sha1Base64 } from "../../xs/builtins.js";
+import { sha1Base64, sha256Base64 } from "../../xs/builtins.js";
 import { createClock } from "../../xs/clock.js";
 import { configuredExtensions } from "../../xs/extensions.js";
 import { freeHeap } from "../../xs/heap.js";
 import { httpClient } from "../../xs/http-client.js";
 import { listen } from "../../xs/listen.js";
 import { randomBytes } from "../system.js";
-import { BoardI2S, BoardStorage, callBack, ioOf } from "./handles.js";
+import { BoardI2S, BoardJournalFlash, BoardStorage, callBack, ioOf } from "./handles.js";
 import { dispatch, toBoard, type BootOptions, type ToFirmware } from "./messages.js";
 
 let profile: Profile;
@@ -51,6 +52,11 @@ async function boot({ port, token, origins }: BootOptions): Promise<void> {
     scanner,
     randomBytes,
     sha1Base64,
+    sha256Base64,
+    records,
+    openJournalFlash: () => new BoardJournalFlash(),
+    timeOfDayMs: Date.now,
+    start: { cause: "power_on" },
     freeHeap,
     keepsToolList: !profile.audio,
     log,

@@ -3,8 +3,15 @@
  * models are the board's.
  */
 import type { AudioCore, I2S, I2SOptions, Reading } from "../../../drivers/audio/core.js";
-import type { IO, Storage } from "../../../drivers/io/io.js";
-import { dispatch, STORAGE_ID, toBoard, type CallbackName, type ClassShape } from "./messages.js";
+import type { FlashRegion, IO, Storage } from "../../../drivers/io/io.js";
+import {
+  dispatch,
+  JOURNAL_ID,
+  STORAGE_ID,
+  toBoard,
+  type CallbackName,
+  type ClassShape,
+} from "./messages.js";
 
 export function ioOf(shapes: Readonly<Record<string, ClassShape>>): IO {
   return Object.fromEntries(
@@ -82,6 +89,19 @@ export class BoardStorage implements Storage {
 
   delete(key: string): void {
     toBoard("call", STORAGE_ID, "delete", key);
+  }
+}
+
+/** The board shares the flash's memory, as the chip maps it. */
+export class BoardJournalFlash implements FlashRegion {
+  readonly bytes = new Uint8Array(toBoard("mapJournal"));
+
+  write(at: number, bytes: Uint8Array): void {
+    toBoard("call", JOURNAL_ID, "write", at, bytes);
+  }
+
+  erase(at: number): void {
+    toBoard("call", JOURNAL_ID, "erase", at);
   }
 }
 

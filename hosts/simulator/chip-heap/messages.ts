@@ -28,8 +28,9 @@ export interface CallbackName {
   readonly callbackName: string;
 }
 
-/** The handle of the storage, which is always open. */
+/** The handles that are always open. */
 export const STORAGE_ID = 0;
+export const JOURNAL_ID = 1;
 
 export interface ToFirmware {
   flash(flashed: Flashed): void;
@@ -44,6 +45,7 @@ export interface ToBoard {
   openI2S(options: object): { id: number; coreId: number };
   call(id: number, method: string, ...values: unknown[]): unknown;
   get(id: number, name: string): unknown;
+  mapJournal(): ArrayBufferLike;
   log(line: string): void;
   ended(tool: string, calledAtMs: number, envelope: object): void;
   serving(port: number): void;

@@ -4,6 +4,7 @@ import type { VirtualBoard } from "../../virtual-board/board.js";
 import { mapValues } from "../../virtual-board/kind-model.js";
 import {
   dispatch,
+  JOURNAL_ID,
   STORAGE_ID,
   toFirmware,
   type CallbackName,
@@ -50,6 +51,7 @@ export class Models {
     this.#classes = board.io as unknown as Record<string, ModelClass>;
     this.#I2S = I2S;
     this.#byId[STORAGE_ID] = board.flash;
+    this.#byId[JOURNAL_ID] = board.journalFlash;
   }
 
   open(className: string, options: object): { id: number; fields: object } {

@@ -2,10 +2,19 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { WebSocketClientTransport } from "@modelcontextprotocol/sdk/client/websocket.js";
 import {
   CallToolResultSchema,
+  ErrorCode,
   ListToolsResultSchema,
+  McpError,
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
 import { useEffect, useState } from "preact/hooks";
+import {
+  RETRY_EVERY_MS,
+  RETRY_FOR_MS,
+  retryMeta,
+  takesRequestId,
+  withRequestId,
+} from "../../cli/retry.js";
 import type { Endpoint } from "../views.js";
 import { repeat } from "./bench.js";
 
@@ -52,10 +61,12 @@ export function useFirmware(endpoint?: Endpoint): Firmware {
   useEffect(() => {
     if (!endpoint) return undefined;
     let client: Client | undefined;
+    /** `client`, once it has answered. */
+    let ready: Client | undefined;
     let tools: Tool[] = [];
     const drop = (): void => {
       const old = client;
-      client = undefined;
+      client = ready = undefined;
       void old?.close();
       setFirmware((last) => ({ tools: last.tools }));
     };
@@ -71,7 +82,11 @@ export function useFirmware(endpoint?: Endpoint): Firmware {
       }
       const connected = client;
       const status = await readStatus(connected);
-      const callTool: Call = (tool, args) => call(connected, tool, args);
+      ready = connected;
+      const callTool: Call = (name, args) =>
+        takesRequestId(tools.find((tool) => tool.name === name)?.inputSchema)
+          ? callAndRepeat(connected, () => ready, name, withRequestId(args))
+          : call(connected, name, args);
       setFirmware({ tools, status, call: callTool });
     };
     const stop = repeat(STATUS_PERIOD_MS, step, drop);
@@ -98,8 +113,37 @@ async function readStatus(client: Client): Promise<DeviceStatus> {
   return JSON.parse((contents[0] as { text: string }).text);
 }
 
-async function call(client: Client, name: string, args: Record<string, unknown>): Promise<Answer> {
-  const request = { method: "tools/call", params: { name, arguments: args } } as const;
+/** If the connection is lost, it asks again on the next one that `ready` gives. */
+async function callAndRepeat(
+  first: Client,
+  ready: () => Client | undefined,
+  name: string,
+  args: Record<string, unknown>,
+): Promise<Answer> {
+  const sentAtMs = performance.now();
+  for (let client = first; ;) {
+    try {
+      return await call(client, name, args, client === first ? undefined : retryMeta(sentAtMs));
+    } catch (thrown) {
+      if (thrown instanceof McpError && thrown.code !== Number(ErrorCode.ConnectionClosed))
+        throw thrown;
+      const untilMs = performance.now() + RETRY_FOR_MS;
+      while ((ready() ?? client) === client) {
+        if (performance.now() > untilMs) throw thrown;
+        await new Promise((wake) => setTimeout(wake, RETRY_EVERY_MS));
+      }
+      client = ready()!;
+    }
+  }
+}
+
+async function call(
+  client: Client,
+  name: string,
+  args: Record<string, unknown>,
+  _meta?: Record<string, unknown>,
+): Promise<Answer> {
+  const request = { method: "tools/call", params: { name, arguments: args, _meta } } as const;
   const result = await client.request(request, CallToolResultSchema, { timeout: CALL_TIMEOUT_MS });
   const text = result.content
     .flatMap((part) => (part.type === "text" ? [part.text] : []))

@@ -10,6 +10,7 @@ import { isStop, ROUNDING_MS } from "../../torture/judge/claims.js";
 import { judgeFollowing, requireGuard } from "../../torture/judge/confirm.js";
 import { requireOwners, spansOf, workSpan } from "../../torture/judge/spans.js";
 import { lie } from "../../torture/lie.js";
+import { budgetLies, drawBudget, judgeBudget, passedIn, wasUsedUp } from "./budget.js";
 
 /** Beyond any pulse, window and wait of the relays drawn here. */
 const LONGEST_MS = 1200;
@@ -19,8 +20,9 @@ export const load = {
   drawHouse(dice, { relays }) {
     const confirm = { reading: "flow.rate", above: 2, within_ms: 200, lost_ms: dice.pick(0, 100) };
     relays.pump = drawRelay(dice, "pump", { confirm, meter: "flow" });
+    drawBudget(dice, relays.pump);
     relays.strike = drawRelay(dice, "strike", { pulse_ms: dice.pick(20, 60) });
-    if (dice.chance(0.5)) relays.strike.cooldown_ms = dice.pick(30, 150);
+    if (dice.chance(0.5)) relays.strike.cooldown_ms = dice.pick(30, 150, 1000);
   },
   tools: {
     set_relay: {
@@ -44,10 +46,21 @@ export const load = {
   physicalMs: (_, { call }) => LONGEST_MS + (isDose(call.args) ? DOSE_LIMIT_MS : 0),
   hadFault: ({ record }, claim) => record.faultDuring(LOAD_FAULTS, workSpan(claim, LONGEST_MS)),
   causes: {
+    budget: wasUsedUp,
+    ...Object.fromEntries(
+      ["time_up", "time_limit", "reading_lost"].map((code) => [
+        code,
+        (judge, claim) =>
+          load.hadFault(judge, claim) ||
+          (hasBudget(judge) && (wasUsedUp(judge, claim) || judge.record.faults.storage_fail)),
+      ]),
+    ),
     cooldown({ record, profile }, claim) {
       const span = workSpan(claim, profile.relays.strike.cooldown_ms);
       return (
-        record.relays.strike.coil.during(span).includes(true) || load.hadFault({ record }, claim)
+        record.relays.strike.coil.during(span).includes(true) ||
+        record.booting.during(span).includes(true) ||
+        load.hadFault({ record }, claim)
       );
     },
   },
@@ -69,9 +82,10 @@ export const load = {
       coil.during([toMs - LONGEST_MS, fromMs]).includes(true)
     );
   },
-  rules: [judgeHouseRelays],
+  rules: [judgeHouseRelays, judgeBudget],
   // prettier-ignore
   lies: [
+    ...budgetLies,
     lie("confirmed by a sample from before the switch", "evidence", "core/confirmation.ts", "const sample = reading.since(sinceMs); const held = holds(this.profile, sample); if (sample && held === on)", "const sample = reading.latest(); const held = holds(this.profile, sample); if (sample && held === on)"),
     lie("a reading that held before confirms", "evidence", "core/confirmation.ts", "(this.heldBefore = held)", "(this.heldBefore = false)"),
     lie("a pump runs dry for ever", "safety", "relay/running.ts", "confirmation.guard();", ""),
@@ -82,6 +96,7 @@ export const load = {
   ],
 };
 
+const hasBudget = ({ profile: { relays } }) => relays.pump.daily_on_ms ?? relays.pump.daily_amount;
 const isDose = ({ on, amount }) => on === true && amount !== undefined;
 
 function judgeClaim(judge, claim) {
@@ -112,14 +127,7 @@ function judgeClaim(judge, claim) {
 
 function judgeDose(judge, claim, switched) {
   const { per_unit } = judge.profile.sensors.flow;
-  const rate = judge.record.readings["flow.rate"];
-  const span = [switched[0], claim.answered[1]];
-  const steps = [{ atMs: span[0], value: rate.at(span[0]) }, ...rate.changes(span)];
-  const passed = steps.reduce(
-    (sum, { atMs, value }, at) =>
-      sum + (value * ((steps[at + 1]?.atMs ?? span[1]) - atMs)) / 60_000,
-    0,
-  );
+  const passed = passedIn(judge, [switched[0], claim.answered[1]]);
   const isTrue = Math.abs(claim.delivered - passed) <= 1.1 / per_unit + 0.0005;
   judge.require(isTrue, "actual", claim, `delivered is ${claim.delivered}, and ${passed} passed`);
   if (!claim.error)
@@ -174,7 +182,8 @@ function judgePulses(judge) {
     const isEnded = overMs <= ROUNDING_MS || isHampered([toMs - ROUNDING_MS, toMs]);
     judge.require(isEnded, "pulse", toMs, `a pulse of strike was ${overMs} ms too long`);
     const pause = [pulses[index - 1]?.[1] ?? -Infinity, fromMs];
-    const isCool = pause[1] - pause[0] >= cooldown_ms - ROUNDING_MS || isHampered(pause);
+    const isCool =
+      pause[1] - pause[0] >= cooldown_ms - ROUNDING_MS || coilWasOutOfReach(judge, "strike", pause);
     judge.require(isCool, "pulse", fromMs, "a pulse of strike began within its cooldown");
   });
 }

@@ -3,7 +3,7 @@
 /** Replies give their times to a tenth of a millisecond. */
 export const ROUNDING_MS = 0.051;
 export const STOP_WAIT_MS = 500;
-const QUERIES = ["get_action", "get_device_status"];
+const QUERIES = ["get_action", "get_device_status", "get_history"];
 /** What `get_action` says of itself, and not of the action. */
 const QUERY_REFUSALS = [
   "expired",
@@ -23,7 +23,7 @@ export const sum = (numbers) => numbers.reduce((total, number) => total + number
  * if it came through `get_action`.
  */
 export function actionsOf({ requests, profile }) {
-  const calls = requests.filter(({ tool }) => !QUERIES.includes(tool));
+  const calls = requests.filter((request) => !QUERIES.includes(request.tool) && !isReplay(request));
   for (const call of calls) {
     call.resource = call.kind.resourceOf(call, profile);
     call.claims = call.replies.flatMap(({ atMs, body }) =>
@@ -33,7 +33,8 @@ export function actionsOf({ requests, profile }) {
   for (const { about: call, replies } of requests) {
     const body = call && replies[0]?.body;
     if (!body || QUERY_REFUSALS.includes(body.error?.code)) continue;
-    if (body.status !== "accepted") {
+    // That is no claim on the hardware. The journal's rules judge it.
+    if (body.status !== "accepted" && !["interrupted", "expired"].includes(body.error?.code)) {
       call.claims.push({
         ...claimOf(call, body, around(call.sentMs + body.elapsed_ms)),
         retoldMs: replies[0].atMs,
@@ -55,6 +56,11 @@ export function sharesAction({ replies: [reply], sentMs, tool }, calls) {
   const isTwin = (other) =>
     other.sentMs < sentMs && other.tool === tool && other.id === reply.body.action_id;
   return reply.body.elapsed_ms > reply.atMs - sentMs + ROUNDING_MS || calls.some(isTwin);
+}
+
+/** A copy that waits is sent only for an action that is known to be under way. */
+function isReplay({ copyOf, args, replies: [reply] }) {
+  return Boolean(copyOf) && (reply ? reply.body?.replayed === true : args.wait !== false);
 }
 
 export function isStop({ kind, tool, args }) {

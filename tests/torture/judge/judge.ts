@@ -28,6 +28,8 @@ export class Judge {
   profile;
   record;
   requests;
+  /** The whole journal, as the device gave it at the end. */
+  entries;
   calls;
   /** The stops that share the action of an earlier call. They are not in `calls`. */
   sharers;

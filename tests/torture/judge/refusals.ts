@@ -3,7 +3,7 @@
  * cannot pass.
  */
 import { isStop, ROUNDING_MS, STOP_WAIT_MS } from "./claims.js";
-import { endMsOf } from "./spans.js";
+import { endMsOf, workSpan } from "./spans.js";
 
 /** The documented limits. */
 const FULL_QUEUE = 16;
@@ -28,6 +28,8 @@ export function judgeRefusal(judge, claim) {
 }
 
 const CAUSES = {
+  storage_error: ({ record }, claim) => record.faultDuring(["storage_fail"], workSpan(claim)),
+
   client_cancelled: (_, { call, answered }) => call.cancelledMs <= answered[1],
 
   overtaken(judge, { call, answered }) {
