@@ -33,6 +33,7 @@ import { startExtension } from "./mcp/tools/extensions.js";
 import { statusResource } from "./mcp/tools/get-device-status.js";
 import { instructionsFor } from "./mcp/tools/instructions.js";
 import { serveReadings } from "./mcp/tools/readings.js";
+import { RunningActions } from "./mcp/tools/running-actions.js";
 import { Toolbox } from "./mcp/tools/toolbox.js";
 import type { Access } from "./mcp/transport/access.js";
 import { Endpoint } from "./mcp/transport/endpoint.js";
@@ -152,7 +153,8 @@ export async function startFirmware(host: Host): Promise<Firmware> {
     tools: tools.list,
     fixedTools:
       host.keepsToolList === false ? [] : tools.list.filter((tool) => !makersTools.includes(tool)),
-    resources: [statusResource(status)],
+    resources: [statusResource(status), new RunningActions(actions)],
+    pages: access.origins,
     clock,
     log,
   });

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { READBACK_COMMAND as command } from "../node/readback-command.js";
 import { hostConfig, type AiHost } from "../shared/host-config.js";
 import type { Endpoint } from "./endpoint.js";
 import { warn } from "./terminal.js";
@@ -8,8 +8,6 @@ import { warn } from "./terminal.js";
  * holds the token.
  */
 export function config(host: AiHost, { http, token }: Endpoint, name: string): void {
-  // A desktop app does not have the PATH of a terminal.
-  const command = [process.execPath, realpathSync(process.argv[1])];
   const { title, instruction, text } = hostConfig(host, { url: http, token, name, command });
   warn(`${title}: ${instruction}\n`);
   console.log(text);

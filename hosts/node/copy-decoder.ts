@@ -1,12 +1,8 @@
 // Puts the MP3 decoder's header where the C sources of every host find it, in a checkout and in a
 // package alike.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { fetchDecoderHeader } from "./fetch-decoder.js";
 
-const source = readFileSync(
-  createRequire(import.meta.url).resolve("minimp3/lib/minimp3.h"),
-  "utf8",
-);
 const folder = new URL("../../dist/minimp3/", import.meta.url);
 const copy = new URL("minimp3.h", folder);
 const PATCHES = [
@@ -21,6 +17,6 @@ const header = PATCHES.reduce((text, [from, to]) => {
   const parts = text.split(from);
   if (parts.length !== 2) throw new Error(`minimp3.h must have "${from}" once, to be patched`);
   return parts.join(to);
-}, source);
+}, fetchDecoderHeader());
 mkdirSync(folder, { recursive: true });
 writeFileSync(copy, header);

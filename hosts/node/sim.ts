@@ -13,6 +13,7 @@ import { listen, type Listening } from "./listen.js";
 import { loadProfile } from "./load-profile.js";
 import { packageRoot } from "./package-root.js";
 import { nodePlatform } from "./platform.js";
+import { READBACK_COMMAND } from "./readback-command.js";
 
 const LOOPBACK = "127.0.0.1";
 
@@ -60,6 +61,7 @@ export async function startSim(options: SimOptions): Promise<Served> {
       backingOf: state === undefined ? undefined : (partition) => new FileFlash(state, partition),
       hostNames: [host, hostname(), `${hostname()}.local`],
       workbenchPage: readFileSync(join(packageRoot, "dist/workbench/workbench.html")),
+      launch: { command: READBACK_COMMAND, has_free_port: options.benchPort === 0 },
       listenForMcp: listenOn(host, options.port),
       listenForBench: listenOn(LOOPBACK, options.benchPort),
       token,

@@ -3,7 +3,7 @@ import { textResponse } from "../../mcp/transport/http-response.js";
 import { HttpServer } from "../../mcp/transport/http-server.js";
 import type { Socket } from "../../mcp/transport/socket.js";
 import { Bench, type BenchOptions } from "../virtual-board/bench/bench.js";
-import type { Endpoint } from "../workbench/views.js";
+import type { Endpoint, Launch } from "../workbench/views.js";
 import { VirtualDevice, type VirtualDeviceOptions } from "./virtual-device.js";
 
 const LOOPBACK_NAMES = ["127.0.0.1", "localhost"];
@@ -17,6 +17,7 @@ export interface ServeOptions extends Omit<VirtualDeviceOptions, "access"> {
   readonly token?: string;
   readonly hostNames?: readonly string[];
   readonly workbenchPage: string | Uint8Array;
+  readonly launch?: Launch;
   readonly listenForMcp: Listen;
   readonly listenForBench: Listen;
 }
@@ -43,7 +44,11 @@ export async function serve(options: ServeOptions): Promise<Served> {
   try {
     const authority = await options.listenForMcp((socket) => device.accept(socket));
     const urls = { http: `http://${authority}/mcp`, ws: `ws://${authority}/mcp` };
-    const benchServer = benchServerFor(device, () => ({ ...urls, token }), options);
+    const benchServer = benchServerFor(
+      device,
+      () => ({ ...urls, token, ...options.launch }),
+      options,
+    );
     const benchAuthority = await options.listenForBench((socket) => benchServer.accept(socket));
     origins.push(...benchOrigins(benchAuthority));
     const close = (): Promise<void> => device.shutDown().finally(() => benchServer.close());

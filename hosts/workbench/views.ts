@@ -4,7 +4,15 @@ import type { Profile } from "../../drivers/profile.js";
 import type { BoardState } from "../virtual-board/bench/state.js";
 import type { Point } from "../virtual-board/trace.js";
 
-export interface Endpoint {
+/** How the program that serves the page was started. */
+export interface Launch {
+  /** The words that start `readback` on this computer. */
+  readonly command?: readonly string[];
+  /** The page's port was picked from the free ones, so the next start has another. */
+  readonly has_free_port?: boolean;
+}
+
+export interface Endpoint extends Launch {
   readonly http: string;
   readonly ws: string;
   readonly token?: string;

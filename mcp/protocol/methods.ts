@@ -37,6 +37,8 @@ export interface Offer {
   readonly fixedTools?: readonly Tool[];
   readonly resources: readonly Resource[];
   readonly tasks?: Tasks;
+  /** Web pages that work with this device. The first is its website: a virtual board's bench. */
+  readonly pages?: readonly string[];
 }
 
 /** One request, and its way back. */
@@ -102,7 +104,7 @@ export class Methods {
     asked.exchange.revision = protocolVersion;
     this.answer(asked, {
       protocolVersion,
-      serverInfo: { ...this.#offer.info },
+      serverInfo: { ...this.#offer.info, websiteUrl: this.#offer.pages?.[0] },
       ...this.introduction(asked),
     });
   }
@@ -194,7 +196,9 @@ export class Methods {
         INVALID_REQUEST,
         "a subscription needs the Mcp-Session-Id from initialize",
       );
-    this.#subscriptions.subscribe(client, this.resourceFor(asked).uri);
+    const { uri, changed } = this.resourceFor(asked);
+    if (!changed) throw new RpcError(INVALID_PARAMS, `${uri} has no subscription; read it instead`);
+    this.#subscriptions.subscribe(client, uri);
     this.answer(asked, {});
   }
 
@@ -214,7 +218,9 @@ export class Methods {
     }
     // Tasks are polled: the acknowledgement leaves them out, which tells the client so.
     if (isObject(params.notifications) && params.notifications.taskIds) requireTasks(params);
-    const uris = this.#offer.resources.map(({ uri }) => uri).filter((uri) => wanted.includes(uri));
+    const uris = this.#offer.resources
+      .filter(({ uri, changed }) => changed && wanted.includes(uri))
+      .map(({ uri }) => uri);
     this.#subscriptions.listen(id, uris, exchange);
   }
 

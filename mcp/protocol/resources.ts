@@ -23,8 +23,8 @@ export interface Resource {
   /** Text, or base64 if the resource is `binary`. */
   read(grant: Grant): string;
   readonly binary?: boolean;
-  /** May fire as often as it likes. */
-  readonly changed: Pick<Listeners, "add">;
+  /** May fire as often as it likes. Without it, the resource takes no subscription. */
+  readonly changed?: Pick<Listeners, "add">;
 }
 
 interface Subscription {
@@ -51,7 +51,7 @@ export class Subscriptions {
   constructor(resources: readonly Resource[], clock: Clock, memory: Memory) {
     this.#clock = clock;
     this.#memory = memory;
-    for (const { uri, changed } of resources) changed.add(() => this.#changed(uri));
+    for (const { uri, changed } of resources) changed?.add(() => this.#changed(uri));
   }
 
   subscribe(client: Client, uri: string): void {

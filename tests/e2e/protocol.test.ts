@@ -38,7 +38,10 @@ describe.each(WAYS.filter(({ over }) => over !== "bridge"))("the $sdk client ove
 
   test("hears that the status has changed, and reads it", async () => {
     const { client } = device;
-    expect((await client.listResources()).resources).toMatchObject([{ uri: STATUS }]);
+    expect((await client.listResources()).resources).toMatchObject([
+      { uri: STATUS },
+      { uri: "readback://actions" },
+    ]);
     const heard = new Promise((resolve) => {
       client.fallbackNotificationHandler = async (each) =>
         each.method === UPDATED && resolve(each.params.uri);

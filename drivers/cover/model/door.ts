@@ -1,5 +1,6 @@
 import type { Wiring } from "../../../hosts/virtual-board/kind-model.js";
 import type { Load, Quantity } from "../../../hosts/virtual-board/surroundings.js";
+import { Trace } from "../../../hosts/virtual-board/trace.js";
 import { tell, type World } from "../../../hosts/virtual-board/world.js";
 import type { Timer } from "../../core/clock.js";
 import type { CoverProfile } from "../profile.js";
@@ -16,6 +17,8 @@ const MARKS = [0, RELEASE_PERCENT, HALF_WAY, 100 - RELEASE_PERCENT, 100];
 
 /** A door or blind at a steady speed. It starts closed, and stays where it is without power. */
 export class Door {
+  /** How far it was open at each change of speed, in percent. */
+  readonly trace = new Trace();
   readonly #world: World;
   readonly #name: string;
   readonly #isOpener: boolean;
@@ -41,6 +44,7 @@ export class Door {
     this.#world = world;
     this.#name = name;
     this.#sinceMs = world.timeline.nowMs;
+    this.trace.add(this.#sinceMs, 0);
     this.#isOpener = part.toggle !== undefined;
     this.#percentPerMs = 100 / (SHARE_OF_TRAVEL * part.travel_ms);
     this.#opened = endStop(part.opened);
@@ -104,6 +108,7 @@ export class Door {
     const { timeline } = this.#world;
     this.#next?.cancel();
     [this.#percent, this.#sinceMs] = [percent, timeline.nowMs];
+    this.trace.add(timeline.nowMs, percent);
     this.#workEndStops();
     const speed = this.#hand ? this.#handSpeed() : this.#motorSpeed();
     if (speed !== this.#speed)

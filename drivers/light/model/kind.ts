@@ -1,5 +1,6 @@
 import { mapValues, type KindModel, type Wiring } from "../../../hosts/virtual-board/kind-model.js";
 import type { Load } from "../../../hosts/virtual-board/surroundings.js";
+import { Trace } from "../../../hosts/virtual-board/trace.js";
 import { tell, type World } from "../../../hosts/virtual-board/world.js";
 import type { LightProfile, LightValues } from "../profile.js";
 
@@ -24,6 +25,8 @@ export const lightModel: KindModel<
 
 /** A lamp that any duty above 0 lights enough for its `confirm`. */
 export class Lamp implements Load {
+  /** Its duty. */
+  readonly trace = new Trace();
   readonly #world: World;
   readonly #name: string;
   #signal = 0;
@@ -33,6 +36,7 @@ export class Lamp implements Load {
   constructor({ world, pins, surroundings }: Wiring, name: string, { pin, confirm }: LightProfile) {
     this.#world = world;
     this.#name = name;
+    this.trace.add(world.timeline.nowMs, 0);
     pins.watchDuty(pin, (fraction) => {
       this.#signal = fraction;
       this.follow();
@@ -60,6 +64,7 @@ export class Lamp implements Load {
     const [was, value] = [this.#duty, this.#signal];
     if (value === was || world.faults.has("pad_stuck")) return;
     this.#duty = value;
+    this.trace.jump(world.timeline.nowMs, was, value);
     if (was > 0 !== value > 0) this.#onPower?.(value > 0);
     tell(world, { atMs: world.timeline.nowMs, part: "light", name: this.#name, value });
   }

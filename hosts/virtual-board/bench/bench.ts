@@ -4,6 +4,7 @@ import { Workbench, type WorkbenchOptions } from "../../workbench/workbench.js";
 import {
   json,
   Refusal,
+  refuseOtherSites,
   respond,
   type BenchRequest,
   type BenchResponse,
@@ -44,7 +45,7 @@ export class Bench {
   /** Never rejects. */
   async handle(request: BenchRequest): Promise<BenchResponse> {
     try {
-      refuseOtherSites(request);
+      refuseOtherSites(request.headers);
       const { path, method, query = "" } = request;
       const routes = this.#routes.filter((route) => wildcardsIn(path, route) !== undefined);
       if (routes.length === 0) throw new Refusal(404, "the bench has no such route");
@@ -72,17 +73,6 @@ function wildcardsIn(path: string, route: Route): string | undefined {
     given.length === wanted.length &&
     wanted.every((part, at) => part === "*" || part === given[at]);
   return fits ? given.filter((_, at) => wanted[at] === "*").join("/") : undefined;
-}
-
-/**
- * A foreign Origin is another site's script. A foreign Host is another site whose name was made to
- * point here.
- */
-function refuseOtherSites({ headers: { host = "", origin } }: BenchRequest): void {
-  const loopback = /^(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i.test(host);
-  if (!loopback) throw new Refusal(403, "the bench answers only as localhost, 127.0.0.1 or [::1]");
-  if (origin !== undefined && origin !== `http://${host}`)
-    throw new Refusal(403, "other sites may not use the bench");
 }
 
 function boardRoutes(options: BenchOptions): Route[] {

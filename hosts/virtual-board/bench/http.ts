@@ -33,6 +33,21 @@ export class Refusal extends Error {
   }
 }
 
+export function isLoopbackHost(host: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i.test(host);
+}
+
+/**
+ * A foreign Origin is another site's script. A foreign Host is another site whose name was made to
+ * point here.
+ */
+export function refuseOtherSites({ host = "", origin }: { host?: string; origin?: string }): void {
+  if (!isLoopbackHost(host))
+    throw new Refusal(403, "the bench answers only as localhost, 127.0.0.1 or [::1]");
+  if (origin !== undefined && origin !== `http://${host}`)
+    throw new Refusal(403, "other sites may not use the bench");
+}
+
 export function respond(type: string, body: string | Uint8Array, status = 200): BenchResponse {
   const headers = {
     "Content-Type": type,
