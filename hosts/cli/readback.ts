@@ -14,6 +14,7 @@ import { addProvisionCommand } from "./provision.js";
 import type { HistoryFlags } from "./history.js";
 import type { TokenFlags } from "./token.js";
 import type { SimFlags } from "./sim.js";
+import type { WorkbenchFlags } from "./workbench.js";
 import { warn } from "./terminal.js";
 
 const URL_HELP = "the device, such as readback.local, 192.168.1.40 or ws://localhost:8080/mcp";
@@ -100,6 +101,14 @@ connecting("history", "print the device's journal, newest first")
   .option("--json", "print the entries as JSON")
   .action(async (url: string, flags: Flags & HistoryFlags) =>
     (await import("./history.js")).history(parseEndpoint(url, flags.token), flags),
+  );
+
+connecting("workbench", "serve a page that shows the device, and calls its tools")
+  .option("--port <n>", "the page's port; 0 picks a free one (default: 8082, or a free one)", port)
+  .option("--no-bench", "for a virtual board, show only what a real one would")
+  .option("--json", "when ready, print the page's address as one line of JSON")
+  .action(async (url: string, flags: Flags & WorkbenchFlags) =>
+    (await import("./workbench.js")).workbench(parseEndpoint(url, flags.token), flags),
   );
 
 const tokens = program.command("token").description("manage named tokens; needs an admin token");

@@ -1,11 +1,7 @@
 import type { VirtualBoard } from "../virtual-board/board.js";
 import { mapValues } from "../virtual-board/kind-model.js";
+import { columnsOf, peaksOf } from "./sound.js";
 import type { RingView, SpanView } from "./views.js";
-
-/**
- * Bounds the work for a long span. An odd stride keeps most tones from hiding between the samples.
- */
-const MAX_SAMPLES = 48_000;
 
 export function ringOf({ i2s: { port } }: VirtualBoard): RingView | undefined {
   if (!port) return undefined;
@@ -27,33 +23,28 @@ export function spanOf(
   toMs: number,
   columns: number,
 ): SpanView {
-  const { speaker, nowMs } = board;
+  const {
+    speaker,
+    nowMs,
+    profile: { audio },
+  } = board;
   const { tape } = speaker;
-  const firstFrame = speaker.frameAt(fromMs);
-  const framesPerColumn = (speaker.frameAt(toMs) - firstFrame) / columns;
-  const stride = Math.floor((framesPerColumn * columns) / MAX_SAMPLES) | 1;
-  const low = Array.from({ length: columns }, () => 0);
-  const high = low.slice();
-  for (let column = 0; column < columns; column++) {
-    const start = Math.floor(firstFrame + column * framesPerColumn);
-    if (start >= tape.soundEnd) break;
-    low[column] = high[column] = tape.mono(start);
-    for (let frame = start + stride; frame <= start + framesPerColumn; frame += stride) {
-      const sample = tape.mono(frame);
-      if (sample < low[column]) low[column] = sample;
-      if (sample > high[column]) high[column] = sample;
-    }
-  }
+  const hasCodec = audio?.codec !== "none";
   return {
     from_ms: fromMs,
     to_ms: toMs,
-    low,
-    high,
-    gain_db: speaker.trace.points(fromMs, toMs),
+    ...columnsOf(speaker, fromMs, toMs, audio ? columns : 0),
+    sound_from_ms: speaker.msAt(tape.end - tape.capacityFrames),
+    gain_db: hasCodec ? speaker.trace.points(fromMs, toMs) : undefined,
+    peaks_db: hasCodec ? undefined : peaksOf(speaker, fromMs, toMs),
     relays: mapValues(board.relays, (_, relay) => relay.trace.points(fromMs, toMs)),
-    // A horn on its way has no point yet for where it is now.
+    lights: mapValues(board.lights, (_, light) => light.trace.points(fromMs, toMs)),
+    // What is on its way has no point yet for where it is now.
     servos: mapValues(board.servos, (_, servo) =>
       servo.trace.points(fromMs, toMs).concat([[nowMs, servo.angle]]),
+    ),
+    covers: mapValues(board.covers, (_, cover) =>
+      cover.trace.points(fromMs, toMs).concat([[nowMs, cover.percentOpen]]),
     ),
   };
 }

@@ -11,17 +11,15 @@ import { stateOf } from "../virtual-board/bench/state.js";
 import { faultsOf } from "../virtual-board/models.js";
 import { wavOf } from "../virtual-board/bench/wav.js";
 import type { VirtualBoard } from "../virtual-board/board.js";
+import { mapValues } from "../virtual-board/kind-model.js";
+import { pageResponse } from "./page-response.js";
 import { ringOf, spanOf } from "./probes.js";
 import type { ActionView, Endpoint, LiveView, SetupView } from "./views.js";
 
-const MAX_ACTIONS = 32;
+const MAX_ACTIONS = 48;
 const MAX_COLUMNS = 1200;
 const MAX_SPAN_MS = 86_400_000;
 const SOUNDING_MS = 50;
-/** The page is one file that needs no network, and no other site may frame it. */
-const PAGE_POLICY =
-  "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'self' ws:; " +
-  "frame-ancestors 'none'";
 
 export interface WorkbenchOptions {
   readonly board: VirtualBoard;
@@ -39,7 +37,7 @@ export interface WorkbenchOptions {
 /** The page, and the routes that only it uses. */
 export class Workbench {
   readonly routes: readonly Route[] = [
-    { method: "GET", path: "/", handle: () => this.#page() },
+    { method: "GET", path: "/", handle: () => pageResponse(this.#options.page) },
     { method: "GET", path: "/workbench/setup", handle: () => json(this.#setup()) },
     {
       method: "GET",
@@ -54,6 +52,8 @@ export class Workbench {
   /** A ring. */
   readonly #actions: EndedAction[] = [];
   #actionCount = 0;
+  /** A new profile brings a new board. */
+  #known: { board: VirtualBoard; id: string } | undefined;
 
   constructor(options: WorkbenchOptions) {
     this.#options = options;
@@ -63,20 +63,29 @@ export class Workbench {
     this.#actions[this.#actionCount++ % MAX_ACTIONS] = action;
   }
 
-  #page(): BenchResponse {
-    const response = respond("text/html; charset=utf-8", this.#options.page);
-    response.headers["Content-Security-Policy"] = PAGE_POLICY;
-    return response;
+  get #setupId(): string {
+    const { board } = this.#options;
+    if (board !== this.#known?.board) this.#known = { board, id: `${Date.now()}-${Math.random()}` };
+    return this.#known.id;
   }
 
   #setup(): SetupView {
-    const { profile } = this.#options.board;
-    return { profile, endpoint: this.#options.endpoint(), faults: faultsOf(profile) };
+    const { profile, readings } = this.#options.board;
+    const sensed = mapValues(readings, (_, { nature, drivenBy }) => ({
+      range: nature.range,
+      driven_by: drivenBy,
+    }));
+    return {
+      id: this.#setupId,
+      endpoint: this.#options.endpoint(),
+      bench: { profile, faults: faultsOf(profile), sensed },
+    };
   }
 
   #live(after: number): LiveView {
     const { board } = this.#options;
     return {
+      setup_id: this.#setupId,
       state: stateOf(board),
       ring: ringOf(board),
       sounding: board.nowMs - board.speaker.lastSoundAtMs < SOUNDING_MS,

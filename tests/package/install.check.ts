@@ -207,3 +207,29 @@ test("with no C compiler it installs and says so; once there is one, two simulat
   expect(await run(["config", "cursor", "localhost:8080"], without)).toMatchObject({ code: 0 });
   expect(await Promise.all([mainJob(installation), mainJob(installation)])).toEqual([DONE, DONE]);
 });
+
+// Unlike npm 11, it runs the install scripts of every dependency.
+describe("with npm 10, which Node.js 20 and 22 ship, and no compiler at first", () => {
+  const npm10 = { PATH: `${join(scratch, "npm 10/node_modules/.bin")}:${process.env.PATH}` };
+  const bare = { ...npm10, CC: "no-such-compiler", CXX: "no-such-compiler" };
+  const withCompiler = { ...env, ...npm10 };
+  beforeAll(async () => {
+    await installInto("npm 10", ["npm@10"]);
+    if (!(await npm(scratch, ["--version"], npm10)).startsWith("10."))
+      throw new Error("npm 10 is not first on the PATH");
+  });
+
+  test("a fresh clone installs, and npm start runs the main job", async () => {
+    const cwd = join(scratch, "clone 10");
+    git(scratch, "clone", "--quiet", clone, cwd);
+    expect(await npm(cwd, ["install", "--prefer-offline"], bare)).toContain("No C compiler");
+    const started = { command: ["npm"], cwd, env: withCompiler };
+    expect(await mainJob(started, ["start", "--silent", "--"])).toEqual(DONE);
+  });
+
+  test.each(["a git URL", "the packed file"])("%s installs, and runs the main job", async (way) => {
+    const source = way === "a git URL" ? `git+${pathToFileURL(clone).href}` : tarball;
+    const installation = await installInto(`10 ${way}`, [source], bare);
+    expect(await mainJob({ ...installation, env: withCompiler })).toEqual(DONE);
+  });
+});

@@ -18,8 +18,8 @@ try {
   // The first calls run cold code, and are slower than usual.
   for (const volume of [80, 50, 80]) {
     await page.getByRole("button", { name: "Change the volume during a tone" }).click();
-    await page.getByRole("heading", { name: `set_volume ${volume}` }).waitFor();
-    await page.getByText("written → true").waitFor();
+    await page.getByRole("heading", { name: `set_volume ${volume} confirmed` }).waitFor();
+    await page.getByText("after written").waitFor();
   }
   const { x, y, width, height } = await page.getByRole("article").boundingBox();
   const clip = { x: x - 14, y: y - 10, width: width + 28, height: height + 11 };

@@ -1,21 +1,22 @@
 import { useEffect, useState } from "preact/hooks";
-import type { ActionView, LiveView, SetupView, SpanView } from "../views.js";
+import type { ActionView, BenchView, LiveView, SetupView, SpanView } from "../views.js";
+import { get, repeat, sleep, Unanswered } from "./requests.js";
 
 const LIVE_PERIOD_MS = 100;
-const REQUEST_TIMEOUT_MS = 10_000;
+/** For a page with nothing to watch here but whether its server is still the same. */
+const SETUP_PERIOD_MS = 500;
 const MAX_ACTIONS = 50;
 
-export type Bench = LiveView & SetupView;
+/** A virtual board as it was last seen. Its `actions` are those that have ended, last first. */
+export type Bench = LiveView & BenchView;
 
-/** Rejects with the bench's own words. */
-export async function ask(method: string, path: string): Promise<Response> {
-  const response = await fetch(path, { method, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
-  if (!response.ok) throw new Error(((await response.json()) as { error: string }).error);
-  return response;
-}
+/** Sends a request to the bench, and reports a failure to the user. */
+export type Act = (method: string, path: string) => Promise<void>;
 
-async function get<View>(path: string): Promise<View> {
-  return (await (await ask("GET", path)).json()) as View;
+export interface Server {
+  readonly setup?: SetupView;
+  readonly bench?: Bench;
+  readonly isAway: boolean;
 }
 
 export function getSpan(fromMs: number, toMs: number, columns: number): Promise<SpanView> {
@@ -24,50 +25,36 @@ export function getSpan(fromMs: number, toMs: number, columns: number): Promise<
   );
 }
 
-/** Runs a step again and again, never two at once. Returns the function that stops it. */
-export function repeat(
-  periodMs: number,
-  step: () => Promise<void>,
-  onError?: () => void,
-): () => void {
-  let stopped = false;
-  const run = (): void => {
-    if (stopped) return;
-    void step()
-      .catch(() => onError?.())
-      .then(() => setTimeout(run, periodMs));
-  };
-  run();
-  return () => void (stopped = true);
-}
-
-/** The board as it was last seen, with the actions that have ended, latest call first. */
-export function useBench(): { bench?: Bench; away: boolean } {
-  const [bench, setBench] = useState<Bench>();
-  const [away, setAway] = useState(false);
+/** Follows the program that serves the page: a bench, or `readback workbench`. */
+export function useServer(): Server {
+  const [server, setServer] = useState<Server>({ isAway: false });
   useEffect(() => {
     let setup: SetupView | undefined;
+    let isSetupStale = true;
     let count = 0;
     let actions: ActionView[] = [];
     const step = async (): Promise<void> => {
-      if (!setup) {
-        // Whatever answers after a gap may be another board, with another clock.
-        setup = await get<SetupView>("/workbench/setup");
-        count = 0;
-        actions = [];
+      if (isSetupStale || !setup?.bench) {
+        const fresh = await get<SetupView>("/workbench/setup");
+        if (fresh.id !== setup?.id) [setup, count, actions] = [fresh, 0, []];
+      }
+      if (!setup.bench) {
+        setServer({ setup, isAway: false });
+        return sleep(SETUP_PERIOD_MS);
       }
       const live = await get<LiveView>(`/workbench/live?after=${count}`);
+      isSetupStale = live.setup_id !== setup.id;
+      if (isSetupStale) return;
       count = live.action_count;
-      actions = [...live.actions, ...actions]
-        .sort((a, b) => b.called_at_ms - a.called_at_ms)
-        .slice(0, MAX_ACTIONS);
-      setBench({ ...setup, ...live, actions });
-      setAway(false);
+      actions = [...live.actions.toReversed(), ...actions].slice(0, MAX_ACTIONS);
+      setServer({ setup, bench: { ...setup.bench, ...live, actions }, isAway: false });
     };
-    return repeat(LIVE_PERIOD_MS, step, () => {
-      setup = undefined;
-      setAway(true);
+    return repeat(LIVE_PERIOD_MS, step, (thrown) => {
+      // A relay that refuses has lost its bench, which its setup then says.
+      const isAway = thrown instanceof Unanswered || isSetupStale;
+      isSetupStale = true;
+      if (isAway) setServer((last) => ({ ...last, isAway }));
     });
   }, []);
-  return { bench, away };
+  return server;
 }

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { ask, repeat, type Bench } from "./bench.js";
+import type { Bench } from "./bench.js";
+import { ask, repeat } from "./requests.js";
 
 const PERIOD_MS = 100;
 /** How far the sound is kept behind the board, so that a late poll leaves no gap. */

@@ -1,41 +1,46 @@
-import type { ComponentChildren, RefObject } from "preact";
-import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Act, Bench } from "./bench.js";
+import { Card } from "./elements.js";
+import type { Firmware } from "./firmware.js";
+import { duration } from "./format.js";
+import { partRowsOf } from "./part-rows.js";
 
-interface CardProps {
-  title: string;
-  note?: ComponentChildren;
-  class?: string;
-  children: ComponentChildren;
-}
-
-export function Card({ title, note, class: name = "", children }: CardProps) {
-  const id = useId();
+/** The firmware's own account. A bench adds the physics, which asks the firmware nothing. */
+export function Parts({ firmware, bench, act }: { firmware: Firmware; bench?: Bench; act: Act }) {
+  const { status, isAnswering } = firmware;
+  const rows = partRowsOf(status, bench, act);
+  const current = isAnswering ? status : undefined;
+  const note =
+    current && `up for ${duration(current.uptime_ms)} · connections: ${current.connections}`;
+  const missing = <span class="note">{isAnswering ? "not reported" : "no answer"}</span>;
   return (
-    <section class={`card ${name}`} aria-labelledby={id}>
-      <header>
-        <h2 id={id}>{title}</h2>
-        {note && <div class="note">{note}</div>}
-      </header>
-      {children}
-    </section>
+    <Card title="Parts" class="parts" note={note}>
+      {current?.warnings?.map((warning) => (
+        <p key={warning} class="alert">
+          {warning}
+        </p>
+      ))}
+      {rows.length > 0 ? (
+        <table>
+          <thead>
+            <tr>
+              <td />
+              <th scope="col">The firmware says</th>
+              {bench && <th scope="col">The hardware is doing</th>}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map(({ name, said, done }, index) => (
+              <tr key={index}>
+                <th scope="row">{name}</th>
+                <td>{(isAnswering && said) || missing}</td>
+                {bench && <td>{done}</td>}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      ) : (
+        current && <p class="note">The device reports no outputs.</p>
+      )}
+    </Card>
   );
-}
-
-/** `status` is also the name of its colour. */
-export function Badge({ status }: { status: string }) {
-  return <span class={`badge is-${status}`}>{status}</span>;
-}
-
-/** Charts are drawn at their real width, so that their text keeps its size. */
-export function useWidth(): [RefObject<HTMLDivElement | null>, number] {
-  const element = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(600);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) =>
-      setWidth(Math.max(200, entry.contentRect.width)),
-    );
-    if (element.current) observer.observe(element.current);
-    return () => observer.disconnect();
-  }, []);
-  return [element, width];
 }

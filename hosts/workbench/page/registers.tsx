@@ -1,7 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import type { BoardState } from "../../virtual-board/bench/state.js";
 import { hex } from "./format.js";
-import { Card } from "./parts.js";
+import { Card } from "./elements.js";
 import { REGISTER_NAMES } from "./register-names.js";
 
 /** The latest change stays marked, with those that came this shortly before it. */

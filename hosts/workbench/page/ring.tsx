@@ -1,7 +1,8 @@
+import { useMemo, useRef, useState } from "preact/hooks";
 import type { RingView } from "../views.js";
-import type { Act } from "./controls.js";
+import type { Act } from "./bench.js";
 import { duration } from "./format.js";
-import { Card } from "./parts.js";
+import { Card } from "./elements.js";
 
 const SIZES = ["64x3", "120x4", "240x4", "480x6", "1000x8"];
 const RADIUS = 62;
@@ -19,7 +20,9 @@ export function Ring({
 }) {
   const count = ring?.peaks.length ?? 0;
   const frames = (ring?.frames ?? 0) * count;
-  const size = `${ring?.frames}x${count}`;
+  // Kept through a restart, so that the list stays, and the focus with it.
+  const size = useRef<string>(undefined);
+  if (ring) size.current = `${ring.frames}x${count}`;
   const state = ring?.running
     ? `${ring.peaks.filter((peak) => peak > 0).length} of ${count} hold sound`
     : "clocks stopped";
@@ -58,23 +61,37 @@ export function Ring({
         )}
         <text y="18">{state}</text>
       </svg>
-      {ring && (
+      {size.current && <Resize size={size.current} act={act} />}
+      <p class="note">A deeper ring takes longer to drain, so answers take longer.</p>
+    </Card>
+  );
+}
+
+/** Choosing does nothing by itself, because each arrow key chooses. */
+function Resize({ size, act }: { size: string; act: Act }) {
+  const [wish, setWish] = useState<string>();
+  // Drawing it again at each poll would disturb a list that is open.
+  return useMemo(
+    () => (
+      <form
+        class="resize"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void act("PUT", `/dma/${wish ?? size}`).then(() => setWish(undefined));
+        }}
+      >
         <label>
           Frames × buffers
-          <select
-            key={size}
-            onChange={(event) => void act("PUT", `/dma/${event.currentTarget.value}`)}
-          >
-            <option>{size}</option>
-            {SIZES.filter((other) => other !== size).map((other) => (
+          <select value={wish ?? size} onChange={(event) => setWish(event.currentTarget.value)}>
+            {[...new Set([...SIZES, size])].map((other) => (
               <option key={other}>{other}</option>
             ))}
           </select>
         </label>
-      )}
-      <p class="note">
-        A deeper ring takes longer to drain, so answers take longer. A change restarts the board.
-      </p>
-    </Card>
+        <button>Restart with this ring</button>
+        <p class="note">In use: {size}</p>
+      </form>
+    ),
+    [size, wish, act],
   );
 }
