@@ -59,6 +59,26 @@ export interface Change<V extends Value = Value> {
   readonly hasPlainDetails?: boolean;
   /** What it waits for once it is first in its queue, before it starts. */
   readonly gate?: Gate;
+  /** What it makes, for the answer to its call alone. */
+  readonly attachment?: Attachment;
+}
+
+/** A file that is too long for the heap, such as a recording. */
+export interface Attachment {
+  /** Of MCP content. */
+  readonly type: string;
+  readonly mimeType: string;
+  /** Set for as long as somebody wants it. */
+  recipient: Recipient | undefined;
+  /** More of its base64, as `Pieces` give it. */
+  pull(hurries?: boolean): Uint8Array | null | undefined;
+  /** It will not be read. */
+  discard(): void;
+}
+
+export interface Recipient {
+  /** Begins the answer with the attachment, before the action has ended. It may be called again. */
+  sendEarly(): void;
 }
 
 /** Such as a person's press. */

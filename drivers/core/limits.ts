@@ -147,15 +147,27 @@ export const WATCH: ActionCost = {
 };
 export const PLAYBACK: ActionCost = {
   waiting: { slots: 36, bytes: 128 },
-  running: { slots: 270, bytes: 1600 },
+  running: { slots: 90, bytes: 400 },
+};
+/** One that is queued or announced runs while it waits, so it pays for everything on arrival. */
+export const QUEUED_PLAYBACK: ActionCost = {
+  waiting: { slots: 104, bytes: 400 },
+  running: NOTHING,
+};
+/** So does a recording, which may last. */
+export const RECORDING: ActionCost = {
+  waiting: { slots: 300, bytes: 3 * KIB },
+  running: NOTHING,
 };
 /** A change made of closures, as a maker's usually is. */
 export const HEAVY_ACTION: ActionCost = {
   waiting: { slots: 84, bytes: 256 },
   running: NESTED_ACTION.running,
 };
-/** The one download that may be open. */
-export const STREAM: Cost = { slots: 200, bytes: 4 * KIB };
+/** Of audio: what plays, an announcement, and what is to follow. */
+export const MAX_DOWNLOADS = 3;
+/** The player while anything plays, and its downloads. */
+export const STREAM: Cost = { slots: 380, bytes: 4 * KIB + 1200 };
 
 // The sums
 

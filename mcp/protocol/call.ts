@@ -95,7 +95,9 @@ export class Call implements ToolCall {
       const fields = this.shape?.fields;
       if ("members" in result) {
         const end = fields ? `,${JSON.stringify(fields).slice(1)}}` : "}}";
-        this.finish(`${resultStart(this.id)}{${result.members}${end}`);
+        const { members } = result;
+        if (typeof members === "string") this.finish(`${resultStart(this.id)}{${members}${end}`);
+        else this.finish(new Sequence([`${resultStart(this.id)}{`, members, end]));
       } else if ("json" in result || "jsonPieces" in result)
         this.finish(jsonReply(this.id, result, fields));
       else this.finish(resultText(this.id, fields ? { ...result, ...fields } : result));

@@ -11,8 +11,11 @@ export type Piece = string | Uint8Array;
 export interface Pieces<T> {
   /** The text that it keeps alive until its end, in bytes of heap. */
   readonly heldBytes?: number;
-  /** Undefined at the end. */
-  pull(): T | undefined;
+  /**
+   * Undefined at the end, and null if the next does not exist yet. `hurries`: others have waited
+   * enough, so one that is still being made should come to an end.
+   */
+  pull(hurries?: boolean): T | null | undefined;
 }
 
 export class Sequence implements Pieces<Piece> {
@@ -26,11 +29,11 @@ export class Sequence implements Pieces<Piece> {
     this.heldBytes = parts.reduce((sum, part) => sum + heldBytesOf(part), textBytesOf(sliced));
   }
 
-  pull(): Piece | undefined {
+  pull(hurries?: boolean): Piece | null | undefined {
     const part = this.parts.shift();
     if (typeof part !== "object") return part;
-    const piece = part.pull();
-    if (piece === undefined) return this.pull();
+    const piece = part.pull(hurries);
+    if (piece === undefined) return this.pull(hurries);
     this.parts.unshift(part);
     return piece;
   }
@@ -69,7 +72,7 @@ export class Slices implements Pieces<string> {
 export class Escaped implements Pieces<string> {
   constructor(private readonly pieces: Pieces<string>) {}
 
-  pull(): string | undefined {
+  pull(): string | null | undefined {
     const piece = this.pieces.pull();
     return piece && Slices.escape(piece);
   }

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../drivers/core/outcome.js";
 import type { Grant } from "../../drivers/core/rights.js";
-import type { Pieces } from "./pieces.js";
+import type { Piece, Pieces } from "./pieces.js";
 
 export interface ToolDescription {
   readonly title: string;
@@ -30,9 +30,9 @@ export interface LongResult {
 }
 
 /** A result that is JSON text already, which XS makes faster than the objects. */
-export interface WrittenResult {
+export interface WrittenResult<Text = string | Pieces<Piece>> {
   /** What is between the result's braces. */
-  readonly members: string;
+  readonly members: Text;
 }
 
 /** One call in progress. No method throws. */

@@ -7,6 +7,7 @@ import { asActionError } from "../../drivers/core/verdict.js";
 import { messageOf } from "../../drivers/core/errors.js";
 import { textBytesOf } from "../../drivers/core/memory.js";
 import type { PendingWork, Tool, ToolCall, ToolDescription, ToolResult } from "../protocol/tool.js";
+import { AttachmentRequester } from "./attached-result.js";
 import { envelopeResult, envelopeSchema } from "./envelope.js";
 import {
   checkArguments,
@@ -144,7 +145,10 @@ export class ActingTool implements Tool {
       } else if (earlier && !earlier.outcome?.envelope.error)
         return requests.answer(earlier, this.name, call, waits);
     }
-    const caller = waits ? new Requester(call) : undefined;
+    const { attachment } = change;
+    let caller: Requester | undefined;
+    if (waits)
+      caller = attachment ? new AttachmentRequester(call, attachment) : new Requester(call);
     let textBytes = (ignored ? textBytesOf(ignored) : 0) + (request ? REQUEST_KEY_BYTES : 0);
     if (this.textNames) for (const name of this.textNames) textBytes += textBytesOf(args[name]);
     const { partArgument } = this.#definition;

@@ -24,8 +24,10 @@ export function envelopeResult(outcome: Outcome): ToolResult {
   };
 }
 
+export const CONTENT_START = '"content":[';
+
 /** The same as text, for the answer that most calls get. */
-export function writtenResult(outcome: Outcome): WrittenResult {
+export function writtenResult(outcome: Outcome): WrittenResult<string> {
   const { envelope } = outcome;
   const message = JSON.stringify(sentence(outcome));
   const fields = JSON.stringify(envelope).slice(1);

@@ -188,11 +188,7 @@ export class Connection implements Worker {
   /** Whether more output may be made now. If not, the connection runs again once it may. */
   mayProduce(): boolean {
     if (this.burstBytes < BURST_BYTES || !this.pool.holdsMuch) return true;
-    this.drainTimer ??= this.pool.clock.after(DRAIN_MS, () => {
-      this.drainTimer = undefined;
-      this.burstBytes = 0;
-      this.run();
-    });
+    this.runAfterDrain();
     return false;
   }
 
@@ -256,8 +252,20 @@ export class Connection implements Worker {
     this.endConversation();
   }
 
+  private runAfterDrain(): void {
+    this.drainTimer ??= this.pool.clock.after(DRAIN_MS, () => {
+      this.drainTimer = undefined;
+      this.burstBytes = 0;
+      this.run();
+    });
+  }
+
   private readTurn(nowMs: number, untilMs: number): void {
-    for (let step = 0; this.state === "open" && !this.congested; step++) {
+    for (
+      let step = 0;
+      this.state === "open" && (!this.congested || this.outbox.allowsInput);
+      step++
+    ) {
       if (!this.unread) {
         // What a large message still lacks leaves nothing over, so more of it can be read at once.
         this.unread = this.socket.read(
@@ -282,6 +290,7 @@ export class Connection implements Worker {
     try {
       const sentBytes = this.outbox.flush(this);
       this.congested = !this.outbox.empty;
+      if (this.outbox.isStarved) this.runAfterDrain();
       if (sentBytes > 0) this.outputMs = this.pool.clock.nowMs();
       if (this.state === "flushing" && !this.congested) this.close();
     } catch (thrown) {

@@ -105,9 +105,10 @@ export class Chunks implements Pieces<Uint8Array> {
     this.heldBytes = pieces.heldBytes;
   }
 
-  pull(): Uint8Array | undefined {
+  pull(hurries?: boolean): Uint8Array | null | undefined {
     if (!this.#pieces) return undefined;
-    const piece = this.#pieces.pull();
+    const piece = this.#pieces.pull(hurries);
+    if (piece === null) return null;
     if (piece !== undefined) return encodeChunk(piece, this.framing, this.pool);
     this.#pieces = undefined;
     return this.framing.chunked && this.endsBody ? this.pool.encode(LAST_CHUNK) : undefined;

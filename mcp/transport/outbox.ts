@@ -4,12 +4,17 @@ import type { Socket } from "./socket.js";
 /** Up to this size, copying bytes is cheap. */
 export const MAX_COPIED_BYTES = 4096;
 
+/** How many replies may wait behind one that is still being made. */
+const MAX_HELD_UP = 8;
+
 /** Bytes, or pieces that are made only when the socket has taken the one before. */
 export type Output = Uint8Array | Pieces<Uint8Array>;
 
 /** What a socket has not taken yet, in order. */
 export class Outbox {
   heldBytes = 0;
+  /** Set while its first reply has nothing to give yet. Only declared, as that is rare. */
+  declare isStarved?: boolean;
   readonly #socket: Socket;
   readonly #queue: Output[] = [];
 
@@ -21,6 +26,11 @@ export class Outbox {
     return this.#queue.length === 0;
   }
 
+  /** The peer is not behind, so what it sends may be read: a stop must not wait for a recording. */
+  get allowsInput(): boolean {
+    return this.isStarved === true && this.#queue.length <= MAX_HELD_UP;
+  }
+
   add(output: Output): void {
     this.#queue.push(output);
     this.heldBytes += output instanceof Uint8Array ? output.length : (output.heldBytes ?? 0);
@@ -29,7 +39,9 @@ export class Outbox {
   /** Writes until the socket is full. Returns how many bytes it took. */
   flush(owner: { took(byteCount: number): void; mayProduce(): boolean }): number {
     const queue = this.#queue;
+    const hurries = this.isStarved === true && !this.allowsInput;
     let sentBytes = 0;
+    this.isStarved &&= false;
     while (queue.length > 0) {
       const output = queue[0];
       if (output instanceof Uint8Array) {
@@ -45,8 +57,11 @@ export class Outbox {
       } else {
         // Pieces of a text that is already held are better sent than kept.
         if (!output.heldBytes && !owner.mayProduce()) break;
-        const piece = output.pull();
-        if (!piece) {
+        const piece = output.pull(hurries);
+        if (piece === null) {
+          this.isStarved = true;
+          break;
+        } else if (!piece) {
           queue.shift();
           this.heldBytes -= output.heldBytes ?? 0;
         } else {

@@ -206,10 +206,11 @@ class Fragments implements Pieces<Uint8Array> {
     return this.pieces.heldBytes;
   }
 
-  pull(): Uint8Array | undefined {
+  pull(hurries?: boolean): Uint8Array | null | undefined {
     const opcode = this.#opcode;
     if (opcode === undefined) return undefined;
-    const piece = this.pieces.pull();
+    const piece = this.pieces.pull(hurries);
+    if (piece === null) return null;
     this.#opcode = piece === undefined ? undefined : CONTINUATION;
     return this.pool.scanner.frame(piece === undefined ? FINAL | opcode : opcode, piece ?? "");
   }
