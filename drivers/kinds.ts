@@ -4,12 +4,14 @@ import type { Kind } from "./core/kind.js";
 import { coverKind } from "./cover/kind.js";
 import { inputKind } from "./input/kind.js";
 import { lightKind } from "./light/kind.js";
+import { powerKind } from "./power/kind.js";
 import { relayKind } from "./relay/kind.js";
 import { sensorKind } from "./sensor/kind.js";
 import { servoKind } from "./servo/kind.js";
 
 /** They start in this order, which is also that of their tools. A kind may use those before it. */
 const LIST = [
+  powerKind,
   audioKind,
   inputKind,
   sensorKind,

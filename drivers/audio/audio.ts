@@ -5,14 +5,17 @@ import type { Driver, HeapNeeds } from "../core/kind.js";
 import { PLAYBACK, STREAM } from "../core/limits.js";
 import type { I2SClass } from "./core.js";
 import { Levels, type LoudnessStore } from "./levels.js";
+import type { Mode } from "./line-up.js";
 import { Output } from "./output.js";
 import { Playback, type Until } from "./playback.js";
 import { Player } from "./player.js";
 import type { AudioProfile } from "./profile.js";
+import { Recording } from "./recording.js";
 import { SelfTest } from "./self-test.js";
-import { AUDIO, SignalPath } from "./signal-path.js";
+import { AUDIO, SignalPath, type Supply } from "./signal-path.js";
 import type { Source } from "./source.js";
 import { Stopping } from "./stopping.js";
+import { Tone } from "./tone.js";
 
 /**
  * A board's audio output. Its methods describe changes, and touch nothing until `actions` runs
@@ -25,21 +28,27 @@ export class Audio implements Driver {
   readonly #player: Player;
 
   /** Throws only if I2S or a pin cannot be opened, and then leaves nothing open. */
-  constructor(context: DriverContext, profile: AudioProfile, I2S: I2SClass, store: LoudnessStore) {
+  constructor(
+    context: DriverContext,
+    profile: AudioProfile,
+    I2S: I2SClass,
+    store: LoudnessStore,
+    supply?: Supply,
+  ) {
     const loudness = {
       volume: store.volume ?? profile.default_volume,
       muted: store.muted ?? false,
     };
     const output = new Output(I2S, profile);
     try {
-      this.path = new SignalPath(context, output, loudness);
+      this.path = new SignalPath(context, output, loudness, supply);
     } catch (error) {
       orNull(() => output.close());
       throw error;
     }
     this.#context = context;
     this.#levels = new Levels(this.path, store);
-    this.#player = new Player(context.clock, this.path);
+    this.#player = new Player(context, this.path);
     context.status.add("volume", () => this.#levels.status("volume"));
     context.status.add("muted", () => this.#levels.status("muted"));
     context.status.add("playback", () => this.#player.status());
@@ -70,14 +79,17 @@ export class Audio implements Driver {
     return this.#levels.change("muted", () => muted);
   }
 
-  play(source: Source, until: Until): Change<string> {
-    return new Playback(this.#player, source, until);
+  play(source: Source, until: Until, mode: Mode): Change<string> {
+    return new Playback(this.#player, source, until, mode);
   }
 
-  playTone(frequencyHz: number, durationMs: number, until: Until): Change<string> {
+  playTone(frequencyHz: number, durationMs: number, until: Until, mode: Mode): Change<string> {
     const frames = this.path.output.framesOf(durationMs);
-    const open: Source["open"] = (core) => core.playTone(frequencyHz, frames);
-    return this.play({ name: "the tone", patienceMs: 0, totalMs: durationMs, open }, until);
+    return this.play(new Tone(frequencyHz, frames, durationMs), until, mode);
+  }
+
+  record(durationMs: number, spareBytes: () => number): Change<string> {
+    return new Recording(this.#player, durationMs, spareBytes);
   }
 
   stop(): Change<string> {
@@ -94,6 +106,7 @@ export class Audio implements Driver {
    */
   async shutDown(): Promise<void> {
     await this.run("shut_down_audio", { target: 0, run: (action) => this.path.stop(action) });
+    this.#player.recording?.discard();
     this.path.close();
   }
 

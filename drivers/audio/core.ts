@@ -4,11 +4,17 @@ import type { AudioProfile } from "./profile.js";
 export const FIFO_FRAMES = 64;
 export const DAC_DELAY_FRAMES = 32;
 export const EDGE_FRAMES = 128;
+export const PCM_FRAMES = 8192;
+export const NO_SEGMENT = 255;
 export const UNITY_GAIN = 32768;
 export const MUTED = 0x10000;
 export const GAIN_CHANGING = 0x20000;
 export const GAIN_QUEUED = 0x40000;
 export const BLOCK_CYCLES = 5;
+
+/** Those of native/recording.h. */
+export const RECORDING_RING_SAMPLES = 8192;
+export const RecordingFault = { none: 0, flat: 1, overrun: 2 } as const;
 
 export const Phase = { waiting: 0, started: 1, finished: 2, stopped: 3 } as const;
 
@@ -23,18 +29,40 @@ export const Reading = {
   toneOnset: 7,
   toneBlocks: 8,
   lateBuffers: 9,
+  recordedSamples: 10,
+  recordingPeak: 11,
+  recordingFault: 12,
 } as const;
 export type Reading = (typeof Reading)[keyof typeof Reading];
 
-/** The task side of the C core. Each method is the `rb_audio_` function of that name. */
+export const SegmentReading = {
+  phase: 0,
+  playedFrames: 1,
+  renderedFrames: 2,
+  underruns: 3,
+} as const;
+export type SegmentReading = (typeof SegmentReading)[keyof typeof SegmentReading];
+
+/** The task side of the C core. native/audio_core.h explains each method. */
 export interface AudioCore {
   acknowledge(): void;
   read(reading: Reading): number;
-  playTone(frequencyHz: number, frames: number): void;
+  readSegment(segment: number, reading: SegmentReading): number;
+  /** These two return a segment, or NO_SEGMENT. */
+  playTone(frequencyHz: number, frames: number): number;
+  beginStream(easesIn: boolean): number;
+  endStream(segment: number): void;
+  pause(segment: number): void;
+  drop(segment: number): void;
   stop(): void;
   setGain(gain: number): void;
   fence(clockedFrames: number): void;
   listen(frequencyHz: number): void;
+  /** native/recording.h explains these four. */
+  beginRecording(samples: number, decimation: number, flatFrames: number, stores: boolean): boolean;
+  collectRecording(stops: boolean): void;
+  takeRecording(text: Uint8Array): number;
+  endRecording(): void;
 }
 
 /** A core with its interrupt side, for a host whose DMA is a model. */

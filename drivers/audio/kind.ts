@@ -1,12 +1,14 @@
 import type { Settings } from "../config/settings.js";
 import type { Kind } from "../core/kind.js";
+import { PowerChip } from "../power/power-chip.js";
 import { Audio } from "./audio.js";
 import type { I2SClass } from "./core.js";
 import { check, chips, fillIn, keys, pins, type AudioValues } from "./profile.js";
-import type { StreamHost } from "./stream/url-source.js";
+import type { StreamHost } from "./stream/host.js";
 import { callChecks } from "./tools/call-checks.js";
 import { playAudio } from "./tools/play-audio.js";
 import { playTone } from "./tools/play-tone.js";
+import { recordAudio } from "./tools/record-audio.js";
 import { selfTest } from "./tools/self-test.js";
 import { setMute } from "./tools/set-mute.js";
 import { setVolume } from "./tools/set-volume.js";
@@ -26,16 +28,18 @@ export const audioKind: Kind<AudioValues, AudioNeeds> = {
   pins,
   chips,
   callChecks,
-  start(context, host) {
+  start(context, host, earlier) {
     const { profile, tools, outputs } = context;
     if (!profile.audio) return undefined;
-    const audio = new Audio(context, profile.audio, host.I2S, host.settings);
+    const supply = earlier.find((driver) => driver instanceof PowerChip);
+    const audio = new Audio(context, profile.audio, host.I2S, host.settings, supply);
     tools.add(setVolume(audio));
     tools.add(setMute(audio));
     tools.add(playTone(audio));
     tools.add(playAudio(audio, host));
     tools.add(stopAudio(audio));
     tools.add(selfTest(audio));
+    if (profile.audio.recording) tools.add(recordAudio(audio, host));
     outputs.add(() => [audio.stop()]);
     return audio;
   },

@@ -39,6 +39,11 @@ export class Output {
     return (frames * 1000) / this.audio.sample_rate_hz;
   }
 
+  /** Rounded down, so that it never claims more than has left. */
+  playedMsOf(frames: number): number {
+    return Math.floor(this.msOf(frames) * 10) / 10;
+  }
+
   framesOf(durationMs: number): number {
     return Math.round((durationMs * this.audio.sample_rate_hz) / 1000);
   }
@@ -82,14 +87,20 @@ export class Output {
           reject(error);
         }
       };
-      const remove = this.#notices.add(look);
-      this.#i2s.setAwaited?.(++this.#waitCount > 0);
+      const stopWatching = this.watch(look);
       look();
-      return () => {
-        remove();
-        this.#i2s.setAwaited?.(--this.#waitCount > 0);
-      };
+      return stopWatching;
     });
+  }
+
+  /** Calls `look` after each notice, until the function that it returns is called. */
+  watch(look: () => void): () => void {
+    const remove = this.#notices.add(look);
+    this.#i2s.setAwaited?.(++this.#waitCount > 0);
+    return () => {
+      remove();
+      this.#i2s.setAwaited?.(--this.#waitCount > 0);
+    };
   }
 
   /** Makes every wait ask again, for news that does not come from the core. */

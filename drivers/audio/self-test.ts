@@ -160,6 +160,7 @@ export class SelfTest implements Change<string> {
   private async checkSound(action: Action): Promise<string> {
     const path = this.#path;
     const { output } = path;
+    if (path.adc) await path.adc.wake(action);
     let heard;
     try {
       path.fader.write({ volume: TEST_VOLUME, muted: false });

@@ -1,6 +1,7 @@
 import type { Action, Change } from "../core/change.js";
 import { ActionError } from "../core/outcome.js";
 import { SILENCE, type Loudness } from "./codecs/codec.js";
+import { ES7210 } from "./codecs/es7210.js";
 import { ES8311 } from "./codecs/es8311.js";
 import { ES8388 } from "./codecs/es8388.js";
 import type { RegisterCodec } from "./codecs/register-codec.js";
@@ -14,6 +15,14 @@ import type { Output } from "./output.js";
 /** Volume, mute, stop and the start of a playback take turns. */
 export const AUDIO = "audio";
 
+/** The rails that the audio may hang on. Its methods throw if the bus fails. */
+export interface Supply {
+  /** The first rail that is not as the profile has it, in words. */
+  lostRail(): string | undefined;
+  /** Switches the rails on, and waits for them if any was off. */
+  restore(action: Action): Promise<void>;
+}
+
 /** The codec and the amplifier: brings them up and down without a pop, and notices a reset. */
 export class SignalPath {
   readonly output: Output;
@@ -21,14 +30,19 @@ export class SignalPath {
   readonly chip: RegisterCodec | undefined;
   readonly amplifier: Amplifier | undefined;
   readonly fader: Fader;
+  /** Only on a board whose microphones are not on the codec. */
+  declare readonly adc?: ES7210;
+  /** Only on a board with a power chip. */
+  declare readonly supply?: Supply;
   #startCount = 0;
   /** Why it is not set up, until a start-up has run to its end. */
   #unready: string | undefined = "it has not started yet";
 
-  constructor(context: DriverContext, output: Output, loudness: Loudness) {
+  constructor(context: DriverContext, output: Output, loudness: Loudness, supply?: Supply) {
     const { audio } = output;
     this.output = output;
-
+    if (supply) this.supply = supply;
+    if (audio.adc) this.adc = new ES7210(context, audio.adc.address);
     if (audio.codec !== "none")
       this.chip = new (audio.codec === "es8388" ? ES8388 : ES8311)(context, audio);
     this.fader = new Fader(this.chip ?? new SoftwareGain(output, context.clock), output, loudness);
@@ -48,6 +62,9 @@ export class SignalPath {
 
   /** What is wrong with the set-up, in words. Throws if the bus fails. */
   fault(thorough: boolean): string | undefined {
+    // First, because a codec with no power may not answer.
+    const lostRail = this.supply?.lostRail();
+    if (lostRail) return lostRail;
     const lost = this.chip?.lostSetting(thorough);
     if (this.#unready) return `the audio output is not set up: ${this.#unready}`;
     return lost && `${this.chip?.name} has lost its configuration, as in a brown-out: ${lost}`;
@@ -99,6 +116,7 @@ export class SignalPath {
     this.output.wake();
     try {
       this.amplifier?.enable(false);
+      if (this.supply) await this.supply.restore(action);
       await this.chip?.configure(action);
       this.fader.write(this.chip ? SILENCE : this.fader.kept);
       await this.output.drain(action);
@@ -129,11 +147,13 @@ export class SignalPath {
     } finally {
       this.amplifier?.enable(false);
       this.chip?.powerDown();
+      this.adc?.powerDown();
     }
   }
 
   /** A part that cannot be closed does not keep the others open. */
   close(): void {
-    for (const part of [this.chip, this.amplifier, this.output]) orNull(() => part?.close());
+    for (const part of [this.chip, this.adc, this.amplifier, this.output])
+      orNull(() => part?.close());
   }
 }

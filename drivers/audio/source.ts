@@ -1,17 +1,12 @@
+import type { Json } from "../core/outcome.js";
 import type { AudioCore } from "./core.js";
 
-/** What a source may tell the player, from any task. */
-export interface SourceEvents {
-  /**
-   * The source cannot go on. The playback ends as `failed` with this error (an `ActionError` keeps
-   * its code and status) once the frames already written have left, so end the core's stream first
-   * if one was begun.
-   */
-  failed(error: unknown): void;
-}
+/** `waits`: for a notice of the core or news from the server. `more`: other work has a turn first. */
+export type Progress = "done" | "waits" | "more";
 
 /**
- * Something to play. The player does the rest: queue, replacement, evidence, progress and deadline.
+ * Something to play. The player does the rest: order, replacement, evidence, progress and deadline.
+ * A method that throws ends the source: what it has written still plays, and then the playback fails.
  */
 export interface Source {
   /** In words, such as "the tone". Never a URL. */
@@ -23,16 +18,20 @@ export interface Source {
   readonly patienceMs: number;
   /** Its length, once that is known. */
   readonly totalMs?: number;
-  /**
-   * Called once, with the codec ready and the previous source closed. Starts a tone or begins a
-   * stream. May throw.
-   */
-  open(core: AudioCore, events: SourceEvents): void;
-  /** Called on every notice from the core, as when its ring has room. May throw. */
-  feed?(): void;
-  /**
-   * Called once after `open`, however the playback ends. Nothing may be written to the core
-   * afterwards.
-   */
+  /** What a radio station says of itself. Undefined for anything else. */
+  readonly station?: Readonly<Record<string, Json | undefined>>;
+  /** The entries of a playlist that could not be played. */
+  readonly skippedCount?: number;
+  /** Asks the server ahead of its turn, or lets it go again. Never throws. */
+  fetch?(isWanted: boolean, onChange: () => void): void;
+  /** `done` once it has sound to write at once. It leaves the core alone. */
+  prepare?(): Progress;
+  /** Adds its segment to the core, at its start or after a pause. */
+  begin(core: AudioCore, playedFrames: number): number;
+  /** `done` once the core needs nothing more of it, so that the next source may begin. */
+  write(core: AudioCore, segment: number): Progress;
+  /** Writes what it still holds, before its segment is paused. */
+  pause?(core: AudioCore): Progress;
+  /** Safe to call more than once, and before anything else. */
   close?(): void;
 }

@@ -4,7 +4,7 @@ import { Phase, Reading } from "./core.js";
 import type { Player } from "./player.js";
 import { AUDIO } from "./signal-path.js";
 
-/** Ends the playback. It needs no bus, so it works when the codec does not answer. */
+/** Ends the playback, and a recording. It needs no bus, so it works when the codec does not answer. */
 export class Stopping implements Change<string> {
   readonly #player: Player;
   #fenced = false;
@@ -47,6 +47,7 @@ export class Stopping implements Change<string> {
 
   makeSafe(): void {
     this.#player.silence("stopped", "stop_audio stopped it");
+    this.#player.recording?.cancel("stopped", "stop_audio stopped it");
   }
 
   /**

@@ -6,7 +6,7 @@ import { constants, createReadStream } from "node:fs";
 import { access, stat } from "node:fs/promises";
 import { createServer } from "node:http";
 import { isIPv6, type AddressInfo } from "node:net";
-import { pipeline } from "node:stream";
+import { pipeline, type Readable } from "node:stream";
 import { messageOf } from "../../drivers/core/errors.js";
 import { hostAndPort, type Endpoint } from "./endpoint.js";
 import { EXIT, Failure } from "./failure.js";
@@ -31,24 +31,34 @@ export async function checkPlayable(file: string): Promise<void> {
     );
   });
   if ((await stat(file)).isDirectory())
-    throw new Failure(`${file} is a folder. Name a WAV or MP3 file.`, EXIT.usage);
+    throw new Failure(`${file} is a folder. Name an audio file.`, EXIT.usage);
+}
+
+/** What to serve. `open` is called for each request. */
+export interface Content {
+  /** Undefined for a pipe. */
+  readonly bytes?: number;
+  open(): Readable;
+}
+
+export async function contentOf(file: string): Promise<Content> {
+  const stats = await stat(file);
+  return { bytes: stats.isFile() ? stats.size : undefined, open: () => createReadStream(file) };
 }
 
 /**
  * Serves one file, under a path that cannot be guessed, on the one local address that faces the
  * device.
  */
-export async function serveFile(file: string, endpoint: Endpoint): Promise<ServedFile> {
+export async function serveFile(content: Content, endpoint: Endpoint): Promise<ServedFile> {
   const path = `/${randomUUID()}`;
-  const stats = await stat(file);
   let requested = false;
   const server = createServer((request, response) => {
     if (request.method !== "GET" || request.url !== path) return void response.writeHead(404).end();
     requested = true;
-    // A pipe has no length.
-    if (stats.isFile()) response.setHeader("Content-Length", stats.size);
+    if (content.bytes !== undefined) response.setHeader("Content-Length", content.bytes);
     // A read error cuts the reply short, which the device reports.
-    pipeline(createReadStream(file), response, () => {});
+    pipeline(content.open(), response, () => {});
   });
   // The device reads at the speed of playback, so the reply's end may wait long in the socket's
   // buffer.

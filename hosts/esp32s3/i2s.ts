@@ -21,3 +21,8 @@ export class ChipI2S implements I2S {
     native("xs_readback_i2s_close").call(this);
   }
 }
+
+/** The largest piece of PSRAM, or of the internal RAM that the network can do without. */
+export function spareBytes(): number {
+  return native("xs_readback_spare_bytes").call(undefined) as number;
+}

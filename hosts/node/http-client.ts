@@ -1,49 +1,77 @@
-import http, { type ClientRequest, type IncomingMessage } from "node:http";
-import https from "node:https";
-import type { HttpClient, HttpExchange, HttpHead } from "../../drivers/audio/stream/http-client.js";
+import { readFileSync } from "node:fs";
+import net, { type Socket } from "node:net";
+import tls from "node:tls";
+import {
+  ChannelExchange,
+  portOf,
+  type Channel,
+} from "../../drivers/audio/stream/channel-exchange.js";
+import type { HttpClient } from "../../drivers/audio/stream/http-client.js";
+import { orNull } from "../../drivers/core/errors.js";
 
-export const httpClient: HttpClient = { get: (url, onChange) => new Exchange(url, onChange) };
+export const httpClient: HttpClient = {
+  get: (url, onChange, https) =>
+    new ChannelExchange(
+      url,
+      onChange,
+      (request, onReadable) =>
+        new SocketChannel(connect(url, https?.authority), request, onReadable),
+    ),
+};
 
-class Exchange implements HttpExchange {
-  head: HttpHead | undefined;
-  readonly #request: ClientRequest;
-  #response: IncomingMessage | undefined;
-  #error: Error | undefined;
-  #onChange: (() => void) | undefined;
+function connect(url: URL, authority: string | undefined): Socket {
+  const target = { host: url.hostname.replace(/^\[|\]$/g, ""), port: portOf(url) };
+  if (url.protocol === "http:") return net.connect(target);
+  const servername = net.isIP(target.host) ? undefined : target.host;
+  return tls.connect({ ...target, servername, ca: authority && authoritiesWith(authority) });
+}
 
-  constructor(url: URL, onChange: () => void) {
-    this.#onChange = onChange;
-    const options = { agent: false, headers: { accept: "*/*", "user-agent": "Readback" } };
-    this.#request = (url.protocol === "https:" ? https : http).get(url, options, (response) => {
-      this.#response = response;
-      // Node reads a header as Latin-1, and servers write UTF-8.
-      const location = Buffer.from(response.headers.location ?? "", "latin1").toString();
-      this.head = { status: response.statusCode ?? 0, location };
-      response.on("readable", () => this.#onChange?.());
-      response.on("error", () => this.#fail(new Error("the connection closed")));
-      this.#onChange?.();
+/** A list of one's own replaces all of Node's. */
+function authoritiesWith(authority: string): string[] {
+  const extra = orNull(() => readFileSync(process.env.NODE_EXTRA_CA_CERTS ?? "", "utf8"));
+  return [...tls.rootCertificates, authority, ...(extra ? [extra] : [])];
+}
+
+class SocketChannel implements Channel {
+  readonly #socket: Socket;
+  /** Kept here, because a socket that breaks drops what it holds. */
+  #unread: Buffer = Buffer.alloc(0);
+  #end: "closed" | Error | undefined;
+
+  constructor(socket: Socket, request: Uint8Array, onChange: () => void) {
+    this.#socket = socket;
+    const onEnd = (end: "closed" | Error): void => {
+      this.#end ??= end;
+      onChange();
+    };
+    socket.on("data", (bytes: Buffer) => {
+      this.#unread = Buffer.concat([this.#unread, bytes]);
+      socket.pause();
+      onChange();
     });
-    this.#request.on("error", (error) => this.#fail(error));
+    socket.on("end", () => onEnd("closed"));
+    // When every address of a name refuses, the error has only a code.
+    socket.on("error", ({ message, code }: NodeJS.ErrnoException) =>
+      onEnd(new Error(message || code)),
+    );
+    socket.write(request);
   }
 
-  get end(): HttpExchange["end"] {
-    if (this.#response?.readableLength) return undefined;
-    return this.#error ?? (this.#response?.complete ? "complete" : undefined);
+  get isClosed(): boolean {
+    return this.#end === "closed" && this.#unread.length === 0;
   }
 
   read(maxBytes: number): Uint8Array | undefined {
-    return this.#response?.read(Math.min(maxBytes, this.#response.readableLength)) ?? undefined;
+    const bytes = this.#unread.subarray(0, maxBytes);
+    this.#unread = this.#unread.subarray(bytes.length);
+    if (this.#unread.length === 0) this.#socket.resume();
+    if (bytes.length > 0) return bytes;
+    if (this.#end instanceof Error) throw this.#end;
+    return undefined;
   }
 
   close(): void {
-    this.#onChange = undefined;
-    this.#request.destroy();
-  }
-
-  #fail(error: Error): void {
-    // When every address of a name refuses, the error has only a code.
-    if (!this.#response?.complete)
-      this.#error ??= new Error(error.message || (error as NodeJS.ErrnoException).code);
-    this.#onChange?.();
+    for (const event of ["data", "end", "error"]) this.#socket.removeAllListeners(event);
+    this.#socket.on("error", () => {}).destroy();
   }
 }

@@ -4,6 +4,7 @@ import type {
   I2SClass,
   I2SOptions,
   Reading,
+  SegmentReading,
 } from "../../drivers/audio/core.js";
 import type { Clock, Timer } from "../../drivers/core/clock.js";
 import type { I2SPort } from "../../drivers/audio/model/i2s-port.js";
@@ -27,15 +28,36 @@ export function virtualI2S(
   class TimelyCore extends AudioCore {
     port: I2SPort | undefined;
     isListening = false;
+    isRecording = false;
 
     override read(reading: Reading): number {
       this.port?.catchUp();
       return super.read(reading);
     }
 
-    override playTone(frequencyHz: number, frames: number): void {
+    override readSegment(segment: number, reading: SegmentReading): number {
       this.port?.catchUp();
-      super.playTone(frequencyHz, frames);
+      return super.readSegment(segment, reading);
+    }
+
+    override playTone(frequencyHz: number, frames: number): number {
+      this.port?.catchUp();
+      return super.playTone(frequencyHz, frames);
+    }
+
+    override beginStream(easesIn: boolean): number {
+      this.port?.catchUp();
+      return super.beginStream(easesIn);
+    }
+
+    override pause(segment: number): void {
+      this.port?.catchUp();
+      super.pause(segment);
+    }
+
+    override drop(segment: number): void {
+      this.port?.catchUp();
+      super.drop(segment);
     }
 
     override stop(): void {
@@ -57,6 +79,22 @@ export function virtualI2S(
       this.port?.catchUp();
       super.listen(frequencyHz);
       this.isListening = frequencyHz !== 0;
+    }
+
+    override beginRecording(
+      samples: number,
+      decimation: number,
+      flatFrames: number,
+      stores: boolean,
+    ): boolean {
+      this.port?.catchUp();
+      return (this.isRecording = super.beginRecording(samples, decimation, flatFrames, stores));
+    }
+
+    override collectRecording(stops: boolean): void {
+      this.port?.catchUp();
+      super.collectRecording(stops);
+      if (stops) this.isRecording = false;
     }
   }
 
@@ -80,7 +118,7 @@ export function virtualI2S(
         onSent: (index) => {
           if (core.sent(index, txRing)) this.#notice ??= clock.after(0, deliver);
         },
-        ignoresSamples: () => !core.isListening,
+        ignoresSamples: () => !core.isListening && !core.isRecording,
         onReceived: (index) =>
           core.received(new Uint8Array(port.rxRing, index * bufferBytes, bufferBytes)),
       });

@@ -4,6 +4,7 @@ import type { Profile } from "../../drivers/profile.js";
 import { coverModel } from "../../drivers/cover/model/kind.js";
 import { inputModel } from "../../drivers/input/model/kind.js";
 import { lightModel } from "../../drivers/light/model/kind.js";
+import { powerModel } from "../../drivers/power/model/kind.js";
 import { sensorModel } from "../../drivers/sensor/model/kind.js";
 import { relayModel } from "../../drivers/relay/model/kind.js";
 import { servoModel } from "../../drivers/servo/model/kind.js";
@@ -11,6 +12,7 @@ import type { KindModel } from "./kind-model.js";
 
 /** They are fitted in this order, so what is sensed comes before what moves it. */
 const LIST = [
+  powerModel,
   audioModel,
   inputModel,
   sensorModel,

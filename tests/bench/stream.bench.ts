@@ -1,6 +1,6 @@
 /**
- * What converting, resampling and decoding cost in time and memory. Needs sox, lame and speexdsp's
- * headers (libspeexdsp-dev).
+ * What converting, resampling and decoding cost in time and memory. Needs sox, lame, flac,
+ * ffmpeg, and the headers of speexdsp and libFLAC (libspeexdsp-dev, libflac-dev).
  */
 import { spawnSync } from "node:child_process";
 import { setFlagsFromString } from "node:v8";
@@ -8,14 +8,14 @@ import { runInNewContext } from "node:vm";
 import { startVirtualDevice } from "../../hosts/node/testing.js";
 import { VirtualClock } from "../../hosts/node/virtual-clock.js";
 import { buildHarness } from "../stream/build-harness.js";
-import { made, measure, samplesOf, tone, wav } from "../stream/files.js";
+import { FFMPEG, largestDifference, made, measure, samplesOf, tone, wav } from "../stream/files.js";
 import { memoryHttp } from "../stream/memory-http.js";
 import { percentile, table } from "./figures.js";
 
 const SECONDS = 4;
 
 export default async function bench() {
-  const program = buildHarness("bench", "cc", ["-O3", "-lspeexdsp"]);
+  const program = buildHarness("bench", "cc", ["-O3", "-lspeexdsp", "-lFLAC"]);
   const run = (way, input) => {
     const { status, stdout, stderr } = spawnSync(program, [way], { input, maxBuffer: 2 ** 26 });
     if (status !== 0) throw new Error(`${program} ${way} failed: ${String(stderr)}`);
@@ -28,12 +28,19 @@ function costs(run) {
   const noise = (format) =>
     `sox -R -n ${format} -t wav - synth ${SECONDS} pinknoise pinknoise vol 0.5`;
   const plain = made(noise("-r 48000 -c 2 -b 16"));
-  const row = (name, file, peerName = "memcpy") => {
-    const { ns } = run("stream", file);
-    const [p50, peer] = [
-      ns,
-      (peerName === "memcpy" ? run("memcpy", plain) : run("speex", file)).ns,
-    ].map((all) => percentile(all, 50));
+  const stereo = noise("-r 48000 -c 2 -b 16");
+  const plainFlac = made(`${stereo} | flac -s -5 -o out.flac -`);
+  const peers = {
+    memcpy: () => run("memcpy", plain),
+    speexdsp: (file) => run("speex", file),
+    libFLAC: (file) => run("libflac", file),
+    "libFLAC, 16-bit stereo": () => run("libflac", plainFlac),
+  };
+  const row = (name, file, peerName = "memcpy", way = "stream") => {
+    const [{ ns, samples }, theirs] = [run(way, file), peers[peerName](file)];
+    if (peerName === "libFLAC" && largestDifference(samples, theirs.samples) > 0)
+      throw new Error(`libFLAC decodes "${name}" differently`);
+    const [p50, peer] = [ns, theirs.ns].map((all) => percentile(all, 50));
     const figures = [p50, percentile(ns, 99), p50 * 0.048, peer, p50 / peer].map((figure) =>
       figure.toFixed(2),
     );
@@ -47,6 +54,14 @@ function costs(run) {
       `MP3, ${kbps} kbit/s, ${rateHz / 1000} kHz`,
       made(`${noise(`-r ${rateHz} -c 2 -b 16`)} | lame -b ${kbps} - out.mp3`),
     );
+  const flac = (name, format, level) =>
+    row(
+      `FLAC, ${name}, level ${level}`,
+      made(`${noise(`-r 48000 ${format}`)} | flac -s -${level} -o out.flac -`),
+      "libFLAC",
+    );
+  const other = (name, command, way) =>
+    row(name, made(`${stereo} | ${command}`), "libFLAC, 16-bit stereo", way);
   return table(
     ["File", "ns a frame, p50", "p99", "ms a second of audio", "Beside", "Its p50", "Ratio"],
     [
@@ -58,6 +73,12 @@ function costs(run) {
       ...[44100, 22050, 16000, 96000].map(resampled),
       mp3(48000, 128),
       mp3(44100, 320),
+      flac("16-bit mono", "-c 1 -b 16", 5),
+      flac("16-bit stereo", "-c 2 -b 16", 5),
+      flac("24-bit stereo", "-c 2 -b 24", 8),
+      other("IMA ADPCM, stereo", "sox - -e ima-adpcm out.wav"),
+      other("L16, stereo", "sox - -B -t s16 -", "l16"),
+      other("Opus, 128 kbit/s", `${FFMPEG} -i - -b:a 128k out.opus`),
     ],
   );
 }
@@ -132,7 +153,7 @@ async function memory() {
   const rows = [await nearTheEnd(10), await nearTheEnd(600)];
   return (
     `${table(["MP3 played", "Node's heap", "Its buffers"], rows)}\n\n` +
-    "The whole process, with the virtual board and the file, half a second before the end. The C allocates once, " +
-    "when a playback begins, and its size does not depend on the file."
+    "The whole process, with the virtual board and the file, half a second before the end. The C allocates " +
+    "when a playback begins, and no more for a longer file."
   );
 }

@@ -1,8 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseEndpoint } from "../../hosts/cli/endpoint.js";
-import { serveFile } from "../../hosts/cli/file-server.js";
+import { contentOf, serveFile } from "../../hosts/cli/file-server.js";
+import { FFMPEG, made } from "../stream/files.js";
+import { describeWith } from "../support/needs.js";
 import { startTarget } from "../support/target.js";
 import { run, start, until } from "./command.js";
 
@@ -63,7 +65,30 @@ test("a file that is not audio fails with the device's reason", async () => {
     "--json",
   ]);
   expect(JSON.parse(stdout)).toMatchObject({ status: "failed" });
-  expect({ code, stderr }).toEqual({ code: 1, stderr: "" });
+  expect([code, JSON.parse(stdout).error.message, stderr]).toEqual([
+    1,
+    expect.stringContaining("is text"),
+    expect.stringContaining("ffmpeg"),
+  ]);
+});
+
+describeWith("ffmpeg")("a file that the device cannot play", () => {
+  const aiff = () =>
+    save("-a: b.aiff", made(`${FFMPEG} -i - out.aiff`, readFileSync(clip("a.wav", 0.25))));
+
+  test("is converted, and plays whole", async () => {
+    await target.benchClient.clearRecording();
+    const { code, stdout } = await run(["play", target.http, aiff(), "--json"]);
+    expect([code, JSON.parse(stdout).played_ms, await framesHeard()]).toEqual([0, 250, RATE / 4]);
+  });
+
+  test("is refused by name if there is no ffmpeg, with that advice", async () => {
+    expect(await run(["play", target.http, aiff()], { env: { PATH: folder } })).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("AIFF"),
+      stderr: expect.stringContaining("With ffmpeg installed"),
+    });
+  });
 });
 
 test.each([
@@ -78,7 +103,10 @@ test.each([
 });
 
 test("only the one file is served, on the address that faces the device, until the end", async () => {
-  const served = await serveFile(save("one.wav", "one"), parseEndpoint(target.http));
+  const served = await serveFile(
+    await contentOf(save("one.wav", "one")),
+    parseEndpoint(target.http),
+  );
   expect(served.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[\da-f-]{36}$/);
   expect(await (await fetch(served.url)).text()).toBe("one");
   for (const path of ["/", "/one.wav"])

@@ -1,24 +1,27 @@
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { createServer as createSecureServer } from "node:https";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { decode } from "../stream/decode.js";
-import { chunk, formatChunk, largestDifference, made, riff, tone, wav } from "../stream/files.js";
+import {
+  chunk,
+  FFMPEG,
+  formatChunk,
+  largestDifference,
+  made,
+  riff,
+  tone,
+  wav,
+} from "../stream/files.js";
+import { withMetadata } from "../stream/station.js";
 import { connectClient } from "../support/clients.js";
-import { findProgram } from "../support/find-program.js";
 import { describeWith } from "../support/needs.js";
-import { onSimulator, startTarget } from "../support/target.js";
+import { startTarget } from "../support/target.js";
 
 const TOKEN = "a-token-that-stays-on-the-device";
 const WAV = wav(tone(1000, 44100, 13230), { rateHz: 44100 });
 const HALF = WAV.subarray(0, 44 + 6615 * 4);
 const OPEN_ENDED = riff(formatChunk({ rateHz: 44100 }), chunk("data", Buffer.alloc(0), 0xffffffff));
 const mp3 = () => made("lame -V 4 --tt Title --add-id3v2 - out.mp3", WAV);
-const selfSigned = () =>
-  made("openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout -");
-const TRUSTED = findProgram("openssl") ? selfSigned() : "";
+let listens = 0;
 
 const ROUTES = {
   "/length": (response) => response.end(WAV),
@@ -49,6 +52,19 @@ const ROUTES = {
     response.writeHead(200, { "content-type": "audio/wav" }).end("<html>secret</html>"),
   "/hang-up": (response) => response.socket.end(),
   "/not-http": (response) => response.socket.end("secret\r\n"),
+  "/l16": (response) =>
+    response
+      .writeHead(200, { "content-type": "audio/L16;rate=44100;channels=2" })
+      .end(Buffer.from(HALF.subarray(44)).swap16()),
+  "/radio.pls": (response) => response.end("[playlist]\r\nFile1=/icy\r\n"),
+  "/icy": ({ socket }) => {
+    const audio = Buffer.concat([
+      OPEN_ENDED,
+      ...Array(++listens === 1 ? 1 : 100).fill(WAV.subarray(44)),
+    ]);
+    socket.write("ICY 200 OK\r\nicy-name:Old\r\nicy-metaint:8192\r\n\r\n");
+    socket.end(withMetadata(audio, 8192, [`StreamTitle='Connection ${listens}';`]));
+  },
   "/endless": (response) =>
     response.write(Buffer.concat([OPEN_ENDED, ...Array(400).fill(WAV.subarray(44))])),
 };
@@ -63,9 +79,7 @@ beforeAll(async () => {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   ({ port } = server.address());
-  const folder = mkdtempSync(join(tmpdir(), "readback-tls-"));
-  writeFileSync((process.env.NODE_EXTRA_CA_CERTS = join(folder, "trusted.pem")), TRUSTED);
-  target = await startTarget({ token: TOKEN }).finally(() => rmSync(folder, { recursive: true }));
+  target = await startTarget({ token: TOKEN });
   host = await connectClient(target);
   await host.call("set_volume", { volume: 100 });
 });
@@ -179,27 +193,30 @@ test("stop ends an endless stream, and closes its connection", async () => {
   });
 });
 
-describeWith("openssl")("HTTPS", () => {
-  async function playFrom(pem) {
-    const secure = createSecureServer({ key: pem, cert: pem }, (_, response) => response.end(WAV));
-    await once(secure.listen(0, "127.0.0.1"), "listening");
-    return play(`https://localhost:${secure.address().port}/`).finally(() => secure.close());
-  }
-
-  // The simulator trusts only the authorities that the SDK lists.
-  (onSimulator ? describe.skip : describe)("on Node", () => {
-    test("plays from a server that is trusted", async () => {
-      const { result, heard } = await playFrom(TRUSTED);
-      expect(result).toMatchObject({ status: "confirmed", played_ms: 300 });
-      expect(largestDifference(heard, loudIn(WAV))).toBeLessThanOrEqual(1);
-    });
+test("an old radio server plays through its playlist, with its title, and is asked again after a drop", async () => {
+  const { status } = await host.call("play_audio", { url: urlOf("/radio.pls") });
+  expect(status).toBe("confirmed");
+  const title = async () => (await host.call("get_device_status")).playback.title;
+  while ((await title()) !== "Connection 2") continue;
+  expect(requests.at(-1).headers["icy-metadata"]).toBe("1");
+  const announcement = { url: urlOf("/l16"), mode: "announce", until: "finished" };
+  expect(await host.call("play_audio", announcement)).toMatchObject({
+    status: "confirmed",
+    played_ms: 150,
   });
+  expect((await host.call("get_device_status")).playback).toMatchObject({
+    state: "playing",
+    station: "Old",
+  });
+  expect(await host.call("stop_audio")).toMatchObject({ status: "confirmed" });
+});
 
-  test("fails on a certificate that is not trusted", async () => {
-    const { result } = await playFrom(selfSigned());
-    expect(result.error).toEqual({
-      code: "unreachable",
-      message: expect.stringContaining("certificate"),
-    });
+describeWith("ffmpeg")("compressed speech", () => {
+  test.each(["flac", "opus"])("as %s plays to its last frame", async (format) => {
+    const file = made(`${FFMPEG} -i - out.${format}`, WAV);
+    ROUTES["/speech"] = (response) => response.end(file);
+    const { result, heard } = await play(urlOf("/speech"));
+    expect(result).toMatchObject({ status: "confirmed", played_ms: 300 });
+    expect(largestDifference(heard, loudIn(file))).toBeLessThanOrEqual(1);
   });
 });

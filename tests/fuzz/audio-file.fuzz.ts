@@ -1,5 +1,5 @@
 /**
- * The WAV and MP3 readers and the resampler, under libFuzzer with the address and
+ * The readers of audio files and playlists, and the resampler, under libFuzzer with the address and
  * undefined-behaviour sanitizers.
  */
 import { buildHarness } from "../stream/build-harness.js";
@@ -15,6 +15,7 @@ const SOX = [
   "-e float -b 64",
   "-e a-law",
   "-e mu-law",
+  "-e ima-adpcm -c 2",
 ];
 
 function seeds() {
@@ -25,6 +26,14 @@ function seeds() {
     made(`${sine(44100, 0.001)} -ac 2 -rf64 always out.wav`),
     made(`${sine(96000, 0.001)} -f wav -`),
     made(`${sine(48000, 0.03)} -ac 2 -q:a 9 out.mp3`),
+    ...["-ac 1", "-ac 2 -frame_size 64", "-ac 2 -sample_fmt s32", "-ac 6 -lpc_type fixed"].map(
+      (options) => made(`${sine(48000, 0.004)} ${options} -metadata_header_padding 0 out.flac`),
+    ),
+    ...["-ac 2 -b:a 48k", "-b:a 8k -application voip"].map((options) =>
+      made(`${sine(48000, 0.04)} ${options} out.opus`),
+    ),
+    Buffer.from("#EXTM3U\r\n#EXTINF:1,a\r\nhttp://a.test/é\r\nb.mp3"),
+    Buffer.from("\ufeff[playlist]\nFile1=http://a.test/𝄞\nFile2=b", "utf16le"),
     Buffer.concat([
       id3v2(Buffer.alloc(9)),
       mp3,
@@ -37,7 +46,7 @@ function seeds() {
 
 export default async function fuzz(seconds) {
   return runSanitized(buildHarness("fuzz", CLANG, SANITIZED), {
-    seeds: seeds(),
+    seeds: seeds().map((file) => Buffer.concat([file, Buffer.of(0)])),
     seconds,
     maxBytes: 6000,
   });

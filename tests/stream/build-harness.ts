@@ -1,18 +1,18 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "../../hosts/node/package-root.js";
 
 const native = join(packageRoot, "drivers/audio/stream/native");
-export const STREAM_SOURCES = ["stream", "wav", "samples", "mp3", "resampler"].map((file) =>
-  join(native, `${file}.c`),
-);
+export const STREAM_SOURCES = readdirSync(native)
+  .filter((file) => file.endsWith(".c") && !file.startsWith("napi"))
+  .map((file) => join(native, file));
 
 /**
  * Compiles tests/stream/NAME.c with the stream's C into build/stream, and returns the program's
  * path.
  */
-export function buildHarness(name, compiler, flags) {
+export function buildHarness(name, compiler, flags, sources = STREAM_SOURCES) {
   const program = join(packageRoot, "build/stream", name);
   mkdirSync(join(program, ".."), { recursive: true });
   const harness = join(packageRoot, `tests/stream/${name}.c`);
@@ -23,7 +23,7 @@ export function buildHarness(name, compiler, flags) {
     "-I",
     native,
     harness,
-    ...STREAM_SOURCES,
+    ...sources,
     ...flags,
     "-lm",
     "-o",

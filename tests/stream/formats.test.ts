@@ -306,15 +306,18 @@ describeWith(
 describe("what cannot be played says why", () => {
   describeWith("ffmpeg")("with ffmpeg", () => {
     test.each([
-      ["out.ogg", /Ogg/],
-      ["out.flac", /FLAC/],
+      ["out.ogg", /Ogg Vorbis/],
+      ["-c:a flac out.oga", /FLAC inside Ogg/],
+      ["-frame_duration 2.5 out.opus", /frames of 2.5 ms/],
+      ["-ac 8 -sample_fmt s32 out.flac", /over 6 channels of over 16 bits/],
+      ["-ac 6 out.opus", /Opus file is not plain mono or stereo/],
       ["out.m4a", /M4A/],
       ["out.aac", /AAC/],
       ["out.webm", /WebM/],
       ["out.aiff", /AIFF/],
-      ["out.mp2", /neither WAV nor MP3/],
-      ["-f s16le -", /neither WAV nor MP3/],
-      ["-c:a adpcm_ms out.wav", /not integer PCM, float/],
+      ["out.mp2", /Layer I or II/],
+      ["-f s16le -", /no known format/],
+      ["-c:a adpcm_ms out.wav", /Microsoft ADPCM/],
     ])("ffmpeg's %s", (output, cause) => {
       const { samples, problem } = decode(made(`${FFMPEG} -f lavfi -i sine=d=0.3 ${output}`));
       expect([samples.length, problem]).toEqual([0, expect.stringMatching(cause)]);

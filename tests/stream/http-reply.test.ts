@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { HttpReply } from "../../hosts/xs/http-reply.js";
+import { HttpReply } from "../../drivers/audio/stream/http-reply.js";
 
 /** Parses a reply that arrives in pieces of `pieceBytes` in turn, with a pause after each. */
 function parse(text, pieceBytes = [2000]) {

@@ -1,6 +1,6 @@
 /**
  * A host's HTTP client for the virtual clock. `serve(url)` gives `{ status, location, body, end,
- * arrived }`, where `arrived(ms)` is how many bytes have come that long after the request, and
+ * arrived, head }`, where `head` has further fields of the head, `onRead` is called at the last byte, `arrived(ms)` is how many bytes have come that long after the request, and
  * `end` is an Error for a broken connection.
  */
 export function memoryHttp(clock, serve) {
@@ -15,13 +15,15 @@ export function memoryHttp(clock, serve) {
         body = Buffer.alloc(0),
         end = "complete",
         arrived = () => Infinity,
+        head,
+        onRead,
       } = serve(url);
       const startMs = clock.nowMs();
       let offset = 0;
       let timer;
       const tick = () => {
         timer = clock.after(10, tick);
-        exchange.head = { status, location };
+        exchange.head = { status, location, ...head };
         onChange();
       };
       const exchange = {
@@ -35,6 +37,7 @@ export function memoryHttp(clock, serve) {
             Math.min(offset + maxBytes, arrived(clock.nowMs() - startMs)),
           );
           offset += bytes.length;
+          if (offset === body.length) onRead?.();
           client.readBytes += bytes.length;
           return bytes.length > 0 ? bytes : undefined;
         },

@@ -1,38 +1,12 @@
-import { startVirtualDevice } from "../../hosts/node/testing.js";
-import { VirtualClock } from "../../hosts/node/virtual-clock.js";
 import { describeWith } from "../support/needs.js";
 import { decode } from "./decode.js";
 import { FFMPEG, largestDifference, made, measure, tone, wav } from "./files.js";
-import { memoryHttp } from "./memory-http.js";
+import { deviceServed } from "./rig.js";
 
 const URL = "http://media.test/clip?key=secret";
 const FINISHED = { url: URL, until: "finished" };
 const BYTES_A_MS = 48 * 4;
 const clip = (durationMs) => tone(1000, 48000, 48 * durationMs);
-
-/** A device at full volume, whose every request gets `reply`, or `reply(url)`. */
-async function deviceServed(reply, options) {
-  const clock = new VirtualClock();
-  const http = memoryHttp(clock, (url) => (typeof reply === "function" ? reply(url) : reply));
-  const log = [];
-  const device = await startVirtualDevice({
-    clock,
-    http,
-    log: (line) => log.push(line),
-    ...options,
-  });
-  await device.call("set_volume", { volume: 100 });
-  device.board.speaker.clear();
-  /** The recording, from its first sound to its last. */
-  const heard = () => {
-    const samples = device.board.speaker.recording();
-    return samples.slice(
-      Math.max(0, samples.findIndex(Boolean)) & ~1,
-      (samples.findLastIndex(Boolean) | 1) + 1,
-    );
-  };
-  return Object.assign(device, { http, log, heard });
-}
 
 const soundingFrames = (samples) => samples.filter(Boolean).length / 2;
 
@@ -188,14 +162,15 @@ describe("a stream that stops early plays what came, and fails with the cause an
     ["cut_off", /shorter than its header/, { body: cut }],
     [
       "stalled",
-      /media.test sent no audio for 10 s/,
+      /media.test sent no audio for 35 s/,
       { body: wav(clip(1000)), arrived: () => first300Ms },
     ],
   ])("%s: %s", async (code, cause, reply) => {
     const { client, clock, heard, http } = await deviceServed(reply, { dma: "1000x8" });
-    const { structuredContent, content } = await clock.until(
-      client.callTool("play_audio", FINISHED),
-    );
+    const playing = client.callTool("play_audio", FINISHED);
+    await clock.advance(1000);
+    const played = heard();
+    const { structuredContent, content } = await clock.until(playing);
     expect(structuredContent).toMatchObject({
       status: "failed",
       actual: "started",
@@ -204,19 +179,35 @@ describe("a stream that stops early plays what came, and fails with the cause an
     });
     expect(content[0].text).toMatch(cause);
     expect(content[0].text).toContain("300 ms");
-    expect([largestDifference(heard(), clip(300)), http.open]).toEqual([0, 0]);
+    expect([largestDifference(played, clip(300)), http.open]).toEqual([0, 0]);
   });
 });
 
+test("speech may take 30 s to begin, and pause as long between its sentences", async () => {
+  const arrived = (ms) => (ms < 30_000 ? 0 : ms < 60_000 ? 44 + 300 * BYTES_A_MS : Infinity);
+  const body = wav(new Int16Array(96 * 600).fill(9000));
+  const { send, clock, board, heard } = await deviceServed({ body, arrived }, { dma: "1000x8" });
+  const playing = send("play_audio", FINISHED);
+  await clock.advance(31_000);
+  expect(heard().length).toBe(96 * 300);
+  await clock.advance(28_000);
+  board.speaker.clear();
+  expect(await clock.until(playing)).toMatchObject({ status: "confirmed", played_ms: 600 });
+  expect(heard().length).toBe(96 * 300);
+});
+
 test("a server that only trickles is given up on", async () => {
-  const { call, http } = await deviceServed({
-    body: wav(clip(1000)),
-    arrived: (ms) => Math.floor(ms / 1000),
-  });
+  const { call, http } = await deviceServed(
+    {
+      body: wav(clip(1000)),
+      arrived: (ms) => Math.floor(ms / 1000),
+    },
+    { dma: "1000x8" },
+  );
   const result = await call("play_audio", FINISHED);
   expect([result.status, Math.floor(result.elapsed_ms / 1000), http.open]).toEqual([
     "timeout",
-    20,
+    70,
     0,
   ]);
 });

@@ -105,7 +105,7 @@ export class ES8311 extends RegisterCodec {
   }
 
   protected settings(): readonly Setting[] {
-    const { pins, sample_rate_hz, microphone } = this.audio;
+    const { pins, sample_rate_hz, microphone, adc } = this.audio;
     // The chip wants 256 clocks a frame: MCLK as it is, or else the 32 bit clocks multiplied by 8.
     const hasMclk = pins.mclk !== undefined;
     return [
@@ -113,7 +113,7 @@ export class ES8311 extends RegisterCodec {
       [0x02, hasMclk ? 0x00 : 0x18, 0xf8],
       [0x04, sample_rate_hz <= 16_000 ? 0x20 : 0x10, 0x7f], // DAC oversampling
       ...SETTINGS,
-      ...(microphone ? MICROPHONE : []),
+      ...(microphone && !adc ? MICROPHONE : []),
     ];
   }
 

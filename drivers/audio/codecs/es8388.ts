@@ -154,7 +154,8 @@ export class ES8388 extends RegisterCodec {
   }
 
   protected settings(): readonly Setting[] {
-    return [...SETTINGS, ...(this.audio.microphone ? MICROPHONE : NO_MICROPHONE)];
+    const { microphone, adc } = this.audio;
+    return [...SETTINGS, ...(microphone && !adc ? MICROPHONE : NO_MICROPHONE)];
   }
 
   protected settingsFor({ volume, muted }: Loudness): readonly Setting[] {

@@ -13,6 +13,7 @@ export class Amplifier {
   readonly hasEnable: boolean;
   readonly expander?: Expander;
   onSwitch?: () => void;
+  isPowered = (): boolean => true;
   readonly #world: World;
   readonly #pins: Pins;
   readonly #pin?: number;
@@ -31,7 +32,7 @@ export class Amplifier {
   }
 
   get on(): boolean {
-    if (this.#world.faults.has("amplifier_stuck_off")) return false;
+    if (this.#world.faults.has("amplifier_stuck_off") || !this.isPowered()) return false;
     return this.#pin === undefined || this.#pins.level(this.#pin) !== this.#offLevel;
   }
 

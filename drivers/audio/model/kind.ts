@@ -2,6 +2,7 @@ import type { Fitted, KindModel, Wiring } from "../../../hosts/virtual-board/kin
 import type { AudioProfile } from "../profile.js";
 import { Amplifier } from "./amplifier.js";
 import { noCodec, type Codec } from "./codec.js";
+import { ES7210 } from "./es7210.js";
 import { ES8311 } from "./es8311.js";
 import { ES8388 } from "./es8388.js";
 import { I2S } from "./i2s.js";
@@ -18,12 +19,19 @@ export interface Parts {
   amplifier: Amplifier;
   speaker: Speaker;
   microphone: Microphone;
+  adc: ES7210 | undefined;
 }
 
 export interface State {
   codec: { registers: number[] };
   speaker: { gain_db: number; muted: boolean };
   amplifier: { on: boolean };
+}
+
+/** The rails of a power chip, which is fitted first. */
+interface Supply {
+  readonly isOn: boolean;
+  onSwitch?: () => void;
 }
 
 export const audioModel: KindModel<Values, Parts, State> = {
@@ -46,18 +54,33 @@ export const audioModel: KindModel<Values, Parts, State> = {
 /** A board with no audio gets the parts too, with no clocks, so that its speaker reads silent. */
 function fit(wiring: Wiring, { audio }: Values): Fitted<Parts, State> {
   const { world } = wiring;
+  const supply = (wiring.earlier as { powerChip?: Supply }).powerChip;
   const sampleRateHz = audio?.sample_rate_hz ?? 48_000;
   const codec = fitCodec(wiring, audio, () => speaker.refresh());
   const amplifier = new Amplifier(wiring, audio?.amplifier);
   const speaker: Speaker = new Speaker(world, codec, amplifier, sampleRateHz);
   amplifier.onSwitch = () => speaker.refresh();
   const microphone = new Microphone(world, speaker.tape, sampleRateHz / 1000);
+  const adc = audio?.adc && new ES7210();
+  if (adc) wiring.i2c.attach(audio.adc.address, adc);
+  const isPowered = (): boolean => supply?.isOn ?? true;
+  const microphoneGain = (): number => (adc ?? codec.path).microphoneGain;
   const i2s = new I2S(world, speaker, (into) =>
-    microphone.capture(into, audio?.microphone ? codec.path.microphoneGain : 0),
+    microphone.capture(into, audio?.microphone && isPowered() ? microphoneGain() : 0),
   );
+  const brownOut = (): void => {
+    speaker.resetCodec();
+    adc?.reset();
+  };
+  amplifier.isPowered = isPowered;
+  if (supply)
+    supply.onSwitch = () => {
+      if (!supply.isOn) brownOut();
+      amplifier.onSwitch?.();
+    };
   if (audio) world.timeline.flow = i2s;
   return {
-    parts: { i2s, codec, amplifier, speaker, microphone },
+    parts: { i2s, codec, amplifier, speaker, microphone, adc },
     state: () => ({
       codec: { registers: Array.from(codec.registers) },
       speaker: { gain_db: speaker.gainDb, muted: speaker.muted },
@@ -65,7 +88,7 @@ function fit(wiring: Wiring, { audio }: Values): Fitted<Parts, State> {
     }),
     onFault(name) {
       if (name === "codec_reset" && world.faults.has(name)) {
-        speaker.resetCodec();
+        brownOut();
         world.faults.end(name);
       }
       if (name === "amplifier_stuck_off") {
@@ -73,9 +96,7 @@ function fit(wiring: Wiring, { audio }: Values): Fitted<Parts, State> {
         speaker.refresh(false);
       }
     },
-    onPowerCut() {
-      speaker.resetCodec();
-    },
+    onPowerCut: brownOut,
   };
 }
 

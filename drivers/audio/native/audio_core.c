@@ -1,12 +1,13 @@
 /* The DMA ring, the count of frames that have left, and the fence. */
 #include "audio_internal.h"
+#include "recording.h"
 
 /* Positions wrap around within two seconds of every start, so that a mistake there cannot hide for a day. */
 #define FIRST_POSITION (0u - 65536u)
 #define DELAY_FRAMES (RB_FIFO_FRAMES + RB_DAC_DELAY_FRAMES)
 
 /* A polynomial of the fifth order over half a turn, good to about a count. It spares the core a maths library. */
-static int16_t half_sine(uint32_t phase) {
+int16_t rb_half_sine(uint32_t phase) {
   if ((phase + 0x40000000u) & 0x80000000u) phase = 0x80000000u - phase;
   int32_t x = (int32_t)phase >> 15, square = (x * x) >> 15;
   return (int16_t)((x * (51466 - ((square * (21077 - ((square * 2383) >> 15))) >> 15)) + 0x8000) >> 16);
@@ -23,7 +24,8 @@ bool rb_audio_init(rb_audio *audio, uint32_t rate_hz, uint32_t buffer_frames, ui
   audio->left = audio->unsettled_until = FIRST_POSITION - DELAY_FRAMES;
   audio->gain.wanted = audio->gain.leaving = audio->gain.applied = RB_UNITY_GAIN;
   audio->gain.to = RB_UNITY_GAIN;
-  for (uint32_t i = 0; i <= 256; i++) audio->sine[i] = half_sine(i << 24);
+  audio->source.stopped = true;
+  for (uint32_t i = 0; i <= 256; i++) audio->sine[i] = rb_half_sine(i << 24);
   return true;
 }
 
@@ -46,7 +48,7 @@ static RB_IRAM void silence_replay(rb_audio *audio, int16_t *samples) {
   for (uint32_t i = 0; i < 2 * audio->buffer_frames; i++) sound |= samples[i];
   memset(samples, 0, audio->buffer_frames * RB_FRAME_BYTES);
   if (sound) audio->unsettled_until = audio->sent + audio->buffer_frames;
-  if (audio->source.flowing) rb_count(&audio->source.underruns);
+  if (audio->source.flowing) rb_source_underrun(&audio->source);
 }
 
 static RB_IRAM void report(rb_audio *audio) {
@@ -73,7 +75,7 @@ RB_IRAM bool rb_audio_sent(rb_audio *audio, uint32_t index, int16_t *const *buff
   bool fenced = take_fence(audio, written);
   rb_source_take(audio);
   /* The fade of a playback that ends later is no concern of this fence, and would hold it up by a ring. */
-  if (fenced) audio->fence_awaits_fade = audio->source.fade_frames > 0;
+  if (fenced) audio->fence_awaits_fade = audio->source.line_frames > 0;
   for (uint32_t i = 0; i < advance; i++, written += frames) {
     audio->last_index = (audio->last_index + 1) % count;
     int16_t *samples = buffers[audio->last_index];
@@ -94,21 +96,24 @@ void rb_audio_fence(rb_audio *audio, uint32_t clocked_frames) { rb_post(&audio->
 
 uint32_t rb_audio_read(const rb_audio *audio, rb_reading reading) {
   const rb_source *source = &audio->source;
+  const rb_segment *newest = &source->segments[(source->added - 1) % RB_SEGMENTS];
   const rb_detector *detector = &audio->detector;
   /* Until the interrupt has taken a request, what it reports is about the one before. */
-  bool playing = source->served == source->request.serial;
   bool listening = detector->served == detector->request.serial;
   switch (reading) {
     case RB_READ_FRAMES_LEFT: return audio->left;
     case RB_READ_FENCE_PASSED: return audio->fence_passed == audio->fence.serial;
-    case RB_READ_PHASE: return source->request.first == RB_ASK_STOP ? RB_STOPPED : playing ? source->phase : RB_WAITING;
-    case RB_READ_PLAYED_FRAMES: return playing ? source->played : 0;
+    case RB_READ_PHASE: return source->stopped ? RB_STOPPED : newest->phase;
+    case RB_READ_PLAYED_FRAMES: return source->stopped ? 0 : newest->played;
     case RB_READ_UNDERRUNS: return source->underruns;
     case RB_READ_GAIN: return audio->gain.leaving;
     case RB_READ_HEARD_BLOCKS: return listening ? detector->heard_blocks : 0;
     case RB_READ_TONE_ONSET: return listening ? detector->onset : 0;
     case RB_READ_TONE_BLOCKS: return listening ? detector->tone_blocks : 0;
     case RB_READ_LATE_BUFFERS: return audio->late_buffers;
+    case RB_READ_RECORDED_SAMPLES: return audio->recording ? audio->recording->head : 0;
+    case RB_READ_RECORDING_PEAK: return audio->recording ? audio->recording->peak : 0;
+    case RB_READ_RECORDING_FAULT: return audio->recording ? audio->recording->fault : 0;
   }
   return 0;
 }

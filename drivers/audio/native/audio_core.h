@@ -28,6 +28,9 @@
 #define RB_EDGE_FRAMES 128
 /* A power of two. A stream starts, and resumes after an underrun, once half of this is there or it has ended. */
 #define RB_PCM_FRAMES 8192u
+/* A power of two: how many tones and streams can be lined up, or still be on their way to the pin. */
+#define RB_SEGMENTS 8u
+#define RB_NO_SEGMENT 255u
 #define RB_UNITY_GAIN 32768u
 /* Added to a gain, silences the output and keeps the gain. */
 #define RB_MUTED 0x10000u
@@ -43,7 +46,7 @@ typedef enum { RB_WAITING, RB_STARTED, RB_FINISHED, RB_STOPPED } rb_phase;
 typedef enum {
   RB_READ_FRAMES_LEFT,   /* A lower bound, which wraps around. */
   RB_READ_FENCE_PASSED,  /* 1 once the newest fence has been passed. */
-  RB_READ_PHASE,         /* Of the newest tone or stream; RB_STOPPED from the call of a stop. */
+  RB_READ_PHASE,         /* Of the newest segment; RB_STOPPED from the call of a stop. */
   RB_READ_PLAYED_FRAMES, /* Its frames that have left: a lower bound until it has finished. */
   RB_READ_UNDERRUNS,     /* Gaps in any playback so far. */
   RB_READ_GAIN,          /* Of the frames that are leaving, or RB_GAIN_CHANGING. See RB_GAIN_QUEUED. */
@@ -51,7 +54,18 @@ typedef enum {
   RB_READ_TONE_ONSET,    /* The first block of the longest run of blocks with the tone. */
   RB_READ_TONE_BLOCKS,   /* The length of that run. */
   RB_READ_LATE_BUFFERS,  /* Buffers so far whose interrupt was merged with a later one. */
+  RB_READ_RECORDED_SAMPLES,
+  RB_READ_RECORDING_PEAK,
+  RB_READ_RECORDING_FAULT,
 } rb_reading;
+
+/* Repeated as `SegmentReading` in core.ts. */
+typedef enum {
+  RB_SEGMENT_PHASE,
+  RB_SEGMENT_PLAYED_FRAMES,   /* Those that have left: a lower bound until it has finished. */
+  RB_SEGMENT_RENDERED_FRAMES, /* Those that have entered the DMA ring. */
+  RB_SEGMENT_UNDERRUNS,
+} rb_segment_reading;
 
 typedef _Atomic uint32_t rb_shared;
 
@@ -62,16 +76,27 @@ typedef struct {
 
 /* The structures are private; they are here so that the caller can supply the memory. Positions count frames. */
 
+/* One tone, or one stretch of the PCM ring. Segments play in turn, with nothing between them. */
 typedef struct {
-  rb_request request;
-  rb_shared served, phase, played, underruns;
-  enum { RB_IDLE, RB_TONE, RB_STREAM, RB_LEAVING } state;
-  uint32_t frames, begin, end;
-  uint32_t tone_frames, tone_step;
-  int32_t last[2], fade_frames;
-  bool flowing, complete;
-  uint32_t seen_head;
-  rb_shared head, tail, ended_serial;
+  /* The task's. A stream has no `tone_step`, and has a `pcm_end` once it is no longer open. */
+  uint32_t tone_step, tone_frames;
+  rb_shared ending, pcm_end;
+  /* The interrupt's, once the segment has been added. */
+  rb_shared phase, played, frames, underruns;
+  uint32_t begin, end;
+  bool eases_in;
+} rb_segment;
+
+typedef struct {
+  rb_segment segments[RB_SEGMENTS];
+  /* These count segments. Those from `retired` up to `current` are rendered, and their frames are leaving. */
+  rb_shared added, retired;
+  uint32_t seen_added, current;
+  rb_shared underruns;
+  bool stopped, flowing;
+  /* The newest frame, and the straight line that joins silence and sound. */
+  int32_t last[2], line_from[2], line_to[2], line_frames;
+  rb_shared head, tail;
   int16_t ring[2 * RB_PCM_FRAMES];
 } rb_source;
 
@@ -90,6 +115,8 @@ typedef struct {
   int64_t sine_sum, cosine_sum, energy;
 } rb_detector;
 
+typedef struct rb_recording rb_recording;
+
 typedef struct {
   uint32_t rate_hz, buffer_frames, buffer_count, last_index;
   /* Where the DMA is at least, and how far a fade or a replayed buffer reaches. */
@@ -103,6 +130,9 @@ typedef struct {
   int16_t sine[257];
   rb_gain gain;
   rb_detector detector;
+  /* The interrupt uses the recording only while both words are set. The second is its own. */
+  rb_recording *recording;
+  rb_shared is_recording, is_hearing;
   rb_source source;
 } rb_audio;
 
@@ -124,9 +154,20 @@ void rb_audio_received(rb_audio *audio, const int16_t *samples, uint32_t frames)
 /* Call on a notice, before reading. */
 void rb_audio_acknowledge(rb_audio *audio);
 uint32_t rb_audio_read(const rb_audio *audio, rb_reading reading);
-/* Replaces what plays, at half of full scale. */
-void rb_audio_play_tone(rb_audio *audio, uint32_t frequency_hz, uint32_t frames);
-/* Fades out what plays. Frames that are already in the DMA ring still leave. */
+uint32_t rb_segment_read(const rb_audio *audio, uint32_t segment, rb_segment_reading reading);
+/*
+ * Adds a tone at half of full scale, and returns its segment. With RB_NO_SEGMENT, try again after a notice. There is
+ * one when no more than RB_PCM_FRAMES of it are left to render.
+ */
+uint32_t rb_audio_play_tone(rb_audio *audio, uint32_t frequency_hz, uint32_t frames);
+/* Ends a segment early, with a fade: a tone at once, and a stream after the frames that have been written. */
+void rb_audio_pause(rb_audio *audio, uint32_t segment);
+/*
+ * Gives a segment back, which every one must be. What is left of it is faded out or skipped. Frames that are already
+ * in the DMA ring still leave.
+ */
+void rb_audio_drop(rb_audio *audio, uint32_t segment);
+/* Drops every segment. */
 void rb_audio_stop(rb_audio *audio);
 /* Up to RB_UNITY_GAIN, with or without RB_MUTED. It acts ahead of the DMA ring. */
 void rb_audio_set_gain(rb_audio *audio, uint32_t gain);
@@ -138,13 +179,16 @@ void rb_audio_fence(rb_audio *audio, uint32_t clocked_frames);
 /* Starts afresh to look for a tone in the microphone's signal. 0 stops. */
 void rb_audio_listen(rb_audio *audio, uint32_t frequency_hz);
 
-/* Replaces what plays with a stream. The room of an earlier stream comes free with the next notice. */
-void rb_pcm_begin(rb_audio *audio);
+/*
+ * Adds a stream, as rb_audio_play_tone adds a tone. The one before must have ended, and its room comes free with a
+ * notice. `eases_in` leads up to the first frame from silence, for a stream that was paused.
+ */
+uint32_t rb_pcm_begin(rb_audio *audio, bool eases_in);
 /* In frames. There is a notice whenever playing leaves a quarter of the ring free. */
 uint32_t rb_pcm_room(const rb_audio *audio);
 /* At the output's rate. Returns how many frames fitted. */
 uint32_t rb_pcm_write(rb_audio *audio, const int16_t *samples, uint32_t frames);
 /* No more will be written: the stream finishes when its last frame has left. */
-void rb_pcm_end(rb_audio *audio);
+void rb_pcm_end(rb_audio *audio, uint32_t segment);
 
 #endif

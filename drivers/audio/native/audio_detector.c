@@ -49,6 +49,9 @@ static RB_IRAM void end_block(rb_detector *detector) {
 RB_IRAM void rb_audio_received(rb_audio *audio, const int16_t *samples, uint32_t frames) {
   rb_detector *detector = &audio->detector;
   rb_taken request;
+  audio->is_hearing = 1;
+  if (audio->is_recording) rb_recording_hear(audio->recording, samples, frames);
+  audio->is_hearing = 0;
   if (rb_take(&detector->request, detector->served, &request)) {
     detector->step = request.first;
     detector->block_frames = request.second;

@@ -9,9 +9,12 @@
 /* A helper that was not inlined would be left in flash, where the interrupt cannot go. */
 #define RB_INLINE static inline __attribute__((always_inline))
 #define RB_FRAME_BYTES 4u
+/* The taps of a recording's filter add up to one unit. */
+#define RB_TAP_BITS 14
+#define RB_UNIT_TAP (1 << RB_TAP_BITS)
 
-/* The first argument of a source's request is one of these, or else a tone's phase step. */
-enum { RB_ASK_STOP, RB_ASK_STREAM };
+/* A segment's `ending`. One that was never used counts as dropped. */
+enum { RB_DROPPED, RB_OPEN, RB_COMPLETE, RB_PAUSED };
 
 /* Right across wrap-around, for positions less than 2^31 frames apart. */
 RB_INLINE bool rb_reached(uint32_t position, uint32_t mark) { return (int32_t)(position - mark) >= 0; }
@@ -45,6 +48,11 @@ RB_INLINE uint32_t rb_phase_step(const rb_audio *audio, uint32_t frequency_hz) {
   return (uint32_t)(((uint64_t)frequency_hz << 32) / audio->rate_hz);
 }
 
+RB_INLINE void rb_source_underrun(rb_source *source) {
+  rb_count(&source->underruns);
+  rb_count(&source->segments[source->current % RB_SEGMENTS].underruns);
+}
+
 /* Each interrupt takes the task's requests, renders its buffers, and then reports what has left. */
 void rb_source_take(rb_audio *audio);
 void rb_source_render(rb_audio *audio, int16_t *samples, uint32_t position);
@@ -52,5 +60,10 @@ void rb_source_report(rb_audio *audio, uint32_t left, bool settled);
 
 void rb_gain_apply(rb_gain *gain, int16_t *samples, uint32_t frames, uint32_t position);
 void rb_gain_report(rb_gain *gain, uint32_t left, uint32_t in_flight_until, bool settled);
+
+void rb_recording_hear(rb_recording *recording, const int16_t *samples, uint32_t frames);
+
+/* At half of full scale. For the task side only. */
+int16_t rb_half_sine(uint32_t phase);
 
 #endif

@@ -3,20 +3,22 @@
 
 #include <stdlib.h>
 
+#include "recording.h"
+
 #define MAX_BUFFERS 128
 
 static const napi_type_tag CORE_TAG = {0x7265616462616b31, 0x617564696f636f72};
 
 typedef struct {
-  napi_value self, values[3];
-  uint32_t numbers[3];
+  napi_value self, values[4];
+  uint32_t numbers[4];
 } call;
 
 static call call_of(napi_env env, napi_callback_info info) {
   call made = {0};
-  size_t count = 3;
+  size_t count = 4;
   napi_get_cb_info(env, info, &count, made.values, &made.self, NULL);
-  for (size_t i = 0; i < count && i < 3; i++) napi_get_value_uint32(env, made.values[i], &made.numbers[i]);
+  for (size_t i = 0; i < count && i < 4; i++) napi_get_value_uint32(env, made.values[i], &made.numbers[i]);
   return made;
 }
 
@@ -37,6 +39,7 @@ static uint32_t frames_of(napi_env env, napi_value array, int16_t **samples) {
 
 static void destroy(napi_env env, void *audio, void *hint) {
   (void)env, (void)hint;
+  rb_recording_end(audio);
   free(audio);
 }
 
@@ -78,13 +81,39 @@ static void received(napi_env env, rb_audio *audio, napi_value array) {
   rb_audio_received(audio, samples, frames);
 }
 
+static bool is_true(napi_env env, napi_value value) {
+  bool flag = false;
+  napi_get_value_bool(env, value, &flag);
+  return flag;
+}
+
+static bool begin_recording(napi_env env, rb_audio *audio, const call *made) {
+  return rb_recording_begin(audio, made->numbers[0], made->numbers[1], made->numbers[2], is_true(env, made->values[3]));
+}
+
+static uint32_t take_recording(napi_env env, rb_audio *audio, napi_value array) {
+  size_t room = 0;
+  void *text = NULL;
+  napi_get_typedarray_info(env, array, NULL, &room, &text, NULL, NULL);
+  return rb_recording_take(audio, text, (uint32_t)room);
+}
+
 METHOD(acknowledge, rb_audio_acknowledge(audio))
 METHOD(read, napi_create_uint32(env, rb_audio_read(audio, made.numbers[0]), &result))
-METHOD(playTone, rb_audio_play_tone(audio, made.numbers[0], made.numbers[1]))
+METHOD(readSegment, napi_create_uint32(env, rb_segment_read(audio, made.numbers[0], made.numbers[1]), &result))
+METHOD(playTone, napi_create_uint32(env, rb_audio_play_tone(audio, made.numbers[0], made.numbers[1]), &result))
+METHOD(beginStream, napi_create_uint32(env, rb_pcm_begin(audio, is_true(env, made.values[0])), &result))
+METHOD(endStream, rb_pcm_end(audio, made.numbers[0]))
+METHOD(pause, rb_audio_pause(audio, made.numbers[0]))
+METHOD(drop, rb_audio_drop(audio, made.numbers[0]))
 METHOD(stop, rb_audio_stop(audio))
 METHOD(setGain, rb_audio_set_gain(audio, made.numbers[0]))
 METHOD(fence, rb_audio_fence(audio, made.numbers[0]))
 METHOD(listen, rb_audio_listen(audio, made.numbers[0]))
+METHOD(beginRecording, napi_get_boolean(env, begin_recording(env, audio, &made), &result))
+METHOD(collectRecording, rb_recording_collect(audio, is_true(env, made.values[0])))
+METHOD(takeRecording, napi_create_uint32(env, take_recording(env, audio, made.values[0]), &result))
+METHOD(endRecording, rb_recording_end(audio))
 METHOD(sent, result = sent(env, audio, made.numbers[0], made.values[1]))
 METHOD(received, received(env, audio, made.values[0]))
 
@@ -92,8 +121,10 @@ METHOD(received, received(env, audio, made.values[0]))
 
 NAPI_MODULE_INIT() {
   const napi_property_descriptor methods[] = {
-      NAMED(acknowledge), NAMED(read),   NAMED(playTone), NAMED(stop),     NAMED(setGain),
-      NAMED(fence),       NAMED(listen), NAMED(sent),     NAMED(received),
+      NAMED(acknowledge), NAMED(read),   NAMED(readSegment), NAMED(playTone), NAMED(beginStream),
+      NAMED(endStream),   NAMED(pause),  NAMED(drop),        NAMED(stop),     NAMED(setGain),
+      NAMED(fence),       NAMED(listen), NAMED(sent),        NAMED(received),
+      NAMED(beginRecording), NAMED(collectRecording), NAMED(takeRecording), NAMED(endRecording),
   };
   napi_value core;
   size_t count = sizeof methods / sizeof *methods;

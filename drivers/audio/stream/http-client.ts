@@ -1,3 +1,5 @@
+import type { HttpsProfile } from "../profile.js";
+
 /**
  * What a host provides to fetch audio: one GET, with no redirects followed and no credentials
  * added.
@@ -8,12 +10,22 @@ export interface HttpClient {
    * `onChange` is called in a task of its own whenever the exchange may have more to tell, and
    * never after `close`.
    */
-  get(url: URL, onChange: () => void): HttpExchange;
+  get(url: URL, onChange: () => void, https?: HttpsProfile): HttpExchange;
 }
 
 export interface HttpHead {
   readonly status: number;
   readonly location?: string;
+  readonly contentType?: string;
+  readonly hasLength?: boolean;
+  /** Set if the server is a radio station: its status line or a header begins with ICY. */
+  readonly station?: StationHead;
+}
+
+export interface StationHead {
+  name?: string;
+  /** Metadata follows each run of this many bytes of audio. */
+  metadataEveryBytes?: number;
 }
 
 export interface HttpExchange {

@@ -1,6 +1,6 @@
 import type { Audio } from "../audio.js";
 import { defineTool, type ToolDefinition } from "../../core/tool-definition.js";
-import { playbackAbout, UNTIL } from "./playback.js";
+import { MODE, playbackAbout, UNTIL } from "./playback.js";
 
 const DURATION_MS = {
   type: "integer",
@@ -21,6 +21,7 @@ export function toneParameters(sampleRateHz: number) {
     },
     duration_ms: DURATION_MS,
     until: { ...UNTIL, default: "finished" },
+    mode: MODE,
   } as const;
 }
 
@@ -30,10 +31,10 @@ export function playTone(audio: Audio): ToolDefinition {
     parameters: toneParameters(audio.path.output.audio.sample_rate_hz),
     about: () => ({
       title: "Play a tone",
-      does: "Plays a sine tone at the current volume, in place of whatever is playing.",
+      does: "Plays a sine tone at the current volume.",
       ...playbackAbout(audio),
     }),
-    change: ({ frequency_hz, duration_ms, until }) =>
-      audio.playTone(Math.round(frequency_hz), duration_ms, until),
+    change: ({ frequency_hz, duration_ms, until, mode }) =>
+      audio.playTone(Math.round(frequency_hz), duration_ms, until, mode),
   });
 }

@@ -8,6 +8,13 @@ export const UNTIL = {
   description: "When to answer. After started, get_action tells how it ended",
 } as const;
 
+export const MODE = {
+  type: "string",
+  enum: ["replace", "queue", "announce"],
+  default: "replace",
+  description: "Stop what plays, follow it, or pause it meanwhile",
+} as const;
+
 /** What every tool that plays tells the model. */
 export function playbackAbout({ path }: Audio): Omit<About, "title" | "does"> {
   return {

@@ -7,7 +7,7 @@ export function stopAudio(audio: Audio): ToolDefinition {
     parameters: {},
     about: () => ({
       title: "Stop the audio",
-      does: "Stops whatever is playing, without a click. It is safe to call when nothing is.",
+      does: "Stops whatever is playing or queued, without a click. It is safe to call when nothing is.",
       proves: "the last frame that was not silent has left the I2S pin",
       doesNotProve: "that the room is quiet, or that a playback asked for later will not start",
       takes: `up to ${Math.ceil(audio.path.output.drainMs())} ms`,

@@ -1,4 +1,4 @@
-import type { DrivenAudioCore, Reading } from "../core.js";
+import type { DrivenAudioCore, Reading, SegmentReading } from "../core.js";
 
 /** The face of xs_core.c. */
 export default class NativeAudioCore
@@ -18,8 +18,28 @@ export default class NativeAudioCore
     return native("xs_audio_core_read").call(this, reading) as number;
   }
 
-  playTone(frequencyHz: number, frames: number): void {
-    native("xs_audio_core_play_tone").call(this, frequencyHz, frames);
+  readSegment(segment: number, reading: SegmentReading): number {
+    return native("xs_audio_core_read_segment").call(this, segment, reading) as number;
+  }
+
+  playTone(frequencyHz: number, frames: number): number {
+    return native("xs_audio_core_play_tone").call(this, frequencyHz, frames) as number;
+  }
+
+  beginStream(easesIn: boolean): number {
+    return native("xs_audio_core_begin_stream").call(this, easesIn) as number;
+  }
+
+  endStream(segment: number): void {
+    native("xs_audio_core_end_stream").call(this, segment);
+  }
+
+  pause(segment: number): void {
+    native("xs_audio_core_pause").call(this, segment);
+  }
+
+  drop(segment: number): void {
+    native("xs_audio_core_drop").call(this, segment);
   }
 
   stop(): void {
@@ -36,6 +56,33 @@ export default class NativeAudioCore
 
   listen(frequencyHz: number): void {
     native("xs_audio_core_listen").call(this, frequencyHz);
+  }
+
+  beginRecording(
+    samples: number,
+    decimation: number,
+    flatFrames: number,
+    stores: boolean,
+  ): boolean {
+    return native("xs_audio_core_begin_recording").call(
+      this,
+      samples,
+      decimation,
+      flatFrames,
+      stores,
+    ) as boolean;
+  }
+
+  collectRecording(stops: boolean): void {
+    native("xs_audio_core_collect_recording").call(this, stops);
+  }
+
+  takeRecording(text: Uint8Array): number {
+    return native("xs_audio_core_take_recording").call(this, text) as number;
+  }
+
+  endRecording(): void {
+    native("xs_audio_core_end_recording").call(this);
   }
 
   sent(index: number, ring: Uint8Array): boolean {

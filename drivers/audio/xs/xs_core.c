@@ -1,7 +1,7 @@
 /* The audio core as an XS host object, whose host data is the `rb_audio`. */
 #include <stdlib.h>
 
-#include "../native/audio_core.h"
+#include "../native/recording.h"
 #include "mc.xs.h"
 #include "xsmc.h"
 
@@ -9,23 +9,48 @@
 #define CORE ((rb_audio *)xsmcGetHostDataValidate(xsThis, xs_audio_core_destructor))
 #define NUMBER(index) ((uint32_t)xsmcToInteger(xsArg(index)))
 
-void xs_audio_core_destructor(void *audio) { free(audio); }
+void xs_audio_core_destructor(void *audio) {
+  if (audio) rb_recording_end(audio);
+  free(audio);
+}
 
 void xs_audio_core(xsMachine *the) {
   uint32_t rate_hz = NUMBER(0), frames = NUMBER(1), count = NUMBER(2);
   rb_audio *audio = RB_ALLOCATE(sizeof *audio);
   if (!audio) xsRangeError("no memory for the audio core");
-  xsmcSetHostData(xsThis, audio);
-  if (count > MAX_BUFFERS || !rb_audio_init(audio, rate_hz, frames, count))
+  if (count > MAX_BUFFERS || !rb_audio_init(audio, rate_hz, frames, count)) {
+    free(audio);
     xsRangeError("the audio core needs a rate and from 2 to 128 buffers");
+  }
+  xsmcSetHostData(xsThis, audio);
 }
 
 void xs_audio_core_acknowledge(xsMachine *the) { rb_audio_acknowledge(CORE); }
-void xs_audio_core_play_tone(xsMachine *the) { rb_audio_play_tone(CORE, NUMBER(0), NUMBER(1)); }
+void xs_audio_core_read_segment(xsMachine *the) { xsmcSetNumber(xsResult, rb_segment_read(CORE, NUMBER(0), NUMBER(1))); }
+void xs_audio_core_play_tone(xsMachine *the) { xsmcSetInteger(xsResult, rb_audio_play_tone(CORE, NUMBER(0), NUMBER(1))); }
+void xs_audio_core_begin_stream(xsMachine *the) { xsmcSetInteger(xsResult, rb_pcm_begin(CORE, xsmcTest(xsArg(0)))); }
+void xs_audio_core_end_stream(xsMachine *the) { rb_pcm_end(CORE, NUMBER(0)); }
+void xs_audio_core_pause(xsMachine *the) { rb_audio_pause(CORE, NUMBER(0)); }
+void xs_audio_core_drop(xsMachine *the) { rb_audio_drop(CORE, NUMBER(0)); }
 void xs_audio_core_stop(xsMachine *the) { rb_audio_stop(CORE); }
 void xs_audio_core_set_gain(xsMachine *the) { rb_audio_set_gain(CORE, NUMBER(0)); }
 void xs_audio_core_fence(xsMachine *the) { rb_audio_fence(CORE, NUMBER(0)); }
 void xs_audio_core_listen(xsMachine *the) { rb_audio_listen(CORE, NUMBER(0)); }
+void xs_audio_core_collect_recording(xsMachine *the) { rb_recording_collect(CORE, xsmcTest(xsArg(0))); }
+void xs_audio_core_end_recording(xsMachine *the) { rb_recording_end(CORE); }
+
+void xs_audio_core_begin_recording(xsMachine *the) {
+  bool has_begun = rb_recording_begin(CORE, NUMBER(0), NUMBER(1), NUMBER(2), xsmcTest(xsArg(3)));
+  xsmcSetBoolean(xsResult, has_begun);
+}
+
+void xs_audio_core_take_recording(xsMachine *the) {
+  void *text;
+  xsUnsignedValue room;
+  xsmcGetBufferWritable(xsArg(0), &text, &room);
+  uint32_t count = rb_recording_take(CORE, text, room);
+  xsmcSetInteger(xsResult, count);
+}
 
 void xs_audio_core_read(xsMachine *the) {
   uint32_t value = rb_audio_read(CORE, NUMBER(0));

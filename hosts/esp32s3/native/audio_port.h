@@ -6,6 +6,9 @@
 #include "esp_heap_caps.h"
 
 #define RB_IRAM IRAM_ATTR
-#define RB_ALLOCATE(bytes) heap_caps_malloc(bytes, MALLOC_CAP_INTERNAL | MALLOC_CAP_8BIT)
+#define RB_INTERNAL_RAM (MALLOC_CAP_INTERNAL | MALLOC_CAP_8BIT)
+#define RB_ALLOCATE(bytes) heap_caps_malloc(bytes, RB_INTERNAL_RAM)
+/* What audio leaves of internal RAM. With less, the firmware refuses new work. */
+#define RB_GUARD_BYTES (16 * 1024)
 
 #endif

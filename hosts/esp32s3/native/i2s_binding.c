@@ -62,3 +62,11 @@ void xs_readback_i2s_close(xsMachine *the) {
   RB_THROW_IF_FAILED(rb_i2s_close(&port));
   xsForget(owner);
 }
+
+void xs_readback_spare_bytes(xsMachine *the) {
+  size_t free_bytes = heap_caps_get_free_size(RB_INTERNAL_RAM), piece = heap_caps_get_largest_free_block(RB_INTERNAL_RAM);
+  size_t internal = free_bytes > RB_GUARD_BYTES ? free_bytes - RB_GUARD_BYTES : 0;
+  size_t external = heap_caps_get_largest_free_block(MALLOC_CAP_SPIRAM);
+  if (internal > piece) internal = piece;
+  xsmcSetInteger(xsResult, internal > external ? internal : external);
+}

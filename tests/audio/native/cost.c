@@ -41,7 +41,7 @@ int main(int argc, char **argv) {
   rb_audio_sent(&audio, 0, buffers);
   /* The first buffer of a tone is the dearest, because of its edge. */
   if (strstr(work, "tone")) rb_audio_play_tone(&audio, 1000, 48000);
-  if (strstr(work, "stream")) rb_pcm_begin(&audio), write_numbered(0, RB_PCM_FRAMES, RB_PCM_FRAMES);
+  if (strstr(work, "stream")) rb_pcm_begin(&audio, false), write_numbered(0, RB_PCM_FRAMES, RB_PCM_FRAMES);
   if (strstr(work, "microphone")) rb_audio_listen(&audio, 1000);
   if (strstr(work, "ramp")) rb_audio_set_gain(&audio, 12345), rb_audio_fence(&audio, 0);
   measured(strstr(work, "lap") ? 0 : 1);

@@ -82,10 +82,10 @@ static void play_a_stream(void) {
   uint32_t total = below(4) ? below(30000) : below(3), written = 0, underruns = READ(UNDERRUNS);
   bool starves = total > 2 * RB_PCM_FRAMES && below(2), starved = false;
   next_number = 0;
-  rb_pcm_begin(&audio);
+  uint32_t segment = rb_pcm_begin(&audio, false);
   while (READ(PHASE) != RB_FINISHED) {
     written = write_numbered(written, total, RB_PCM_FRAMES);
-    if (written == total) rb_pcm_end(&audio);
+    if (written == total) rb_pcm_end(&audio, segment);
     if (starves && !starved && written < total && written >= RB_PCM_FRAMES / 2) {
       while (READ(PLAYED_FRAMES) < written) tick();
       rb_audio_acknowledge(&audio);

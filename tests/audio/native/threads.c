@@ -52,13 +52,15 @@ int main(void) {
     change_gain(100 * round);
     change_gain(RB_UNITY_GAIN);
     /* A stream that is replaced while it plays, whose room the next one takes over. */
-    rb_pcm_begin(&audio);
+    rb_audio_stop(&audio);
+    uint32_t segment = rb_pcm_begin(&audio, false);
     while (READ(PHASE) != RB_STARTED) rb_pcm_write(&audio, filler, RB_PCM_FRAMES), pause_task();
     if (round % 2) rb_audio_stop(&audio);
-    rb_pcm_begin(&audio);
+    else rb_audio_drop(&audio, segment);
+    segment = rb_pcm_begin(&audio, false);
     uint32_t frames = 1 + 499 * round, total = written + frames;
     while ((written = write_numbered(written, total, 700)) < total) pause_task();
-    rb_pcm_end(&audio);
+    rb_pcm_end(&audio, segment);
     while (READ(PHASE) != RB_FINISHED) pause_task();
     CHECK(READ(PLAYED_FRAMES) == frames);
   }

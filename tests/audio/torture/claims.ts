@@ -1,5 +1,7 @@
 import { PEAK } from "./draw.js";
 import { mayHaveActed, ROUNDING_MS, sum } from "../../torture/judge/claims.js";
+import { companyOf } from "./company.js";
+import { judgeRecording } from "./recordings.js";
 import { FAINT_FRAMES, judgeSound } from "./sound.js";
 
 export const SOUNDING = ["play_tone", "play_audio", "self_test"];
@@ -21,6 +23,7 @@ export function judgeClaim(judge, claim) {
   else if (tool === "set_volume") judgeLevel(judge, claim, "volume", args.volume);
   else if (tool === "set_mute") judgeLevel(judge, claim, "muted", args.muted);
   else if (tool === "self_test") judgeSelfTest(judge, claim);
+  else if (tool === "record_audio") judgeRecording(judge, claim);
   else if (claim.actual === "stopped") requireSilence(judge, claim);
 }
 
@@ -218,18 +221,18 @@ function judgePlayback(judge, claim, sound) {
   requireLeft(1, judge.evidenceSpan(claim, "dma_drain") ?? claim.answered, "drain");
   if (actual !== "finished") return;
   requireLeft(sound.frames, judge.evidenceSpan(claim, "dma_drain", -1) ?? claim.answered, "drain");
-  requireSilence(judge, claim);
+  if (companyOf(judge, call).length === 0) requireSilence(judge, claim);
 }
 
 /**
  * At most this many. A clip's frames are known by their value, and a tone's by not being silent.
  */
-function framesLeftOf(judge, { startMs }, { frame, isMp3 }, byMs) {
+function framesLeftOf(judge, { startMs }, { frame, isMp3, isSilent }, byMs) {
   const { pin } = judge.record;
   const { frames } = pin;
   const [from, to] = [pin.queuedUntil.at(startMs - ROUNDING_MS), pin.leftBy(byMs)];
   // Software gain may have silenced them, and an MP3 begins with silence.
-  if (judge.profile.audio.codec === "none" || isMp3) return to - from;
+  if (judge.profile.audio.codec === "none" || isMp3 || isSilent) return to - from;
   if (frame !== undefined) return pin.countWhere(from, to, (number) => frames[number] === frame);
   const sounding = pin.countWhere(
     from,

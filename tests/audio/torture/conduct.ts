@@ -2,18 +2,25 @@
 import { mayHaveActed, ROUNDING_MS } from "../../torture/judge/claims.js";
 import { nextStartMs, requireOwners, spansOf, workSpan } from "../../torture/judge/spans.js";
 import { longestDebounceMs, mayNeedSetUp, SOUNDING } from "./claims.js";
+import { recordingCauses } from "./recordings.js";
 import { DMA_FAULTS } from "./sound.js";
 
-const SET_UP_FAULTS = ["i2c_nack", "i2c_lost_write", "i2c_stuck_bus", "codec_reset"];
+const SET_UP_FAULTS = ["i2c_nack", "i2c_lost_write", "i2c_stuck_bus", "codec_reset", "rails_off"];
 const SOUND_FAULTS = ["speaker_open", "microphone_dead", "amplifier_stuck_off", "pad_stuck"];
 const FADE_FRAMES = 128;
 const EDGES_PER_PRESS = 6;
 
 const wasOusted = (tools) => (judge, claim) =>
-  judge.callAfter(claim.call, (other) => tools.includes(other.tool) && mayHaveActed(other))
-    ?.sentMs <= claim.answered[1];
+  judge.callAfter(
+    claim.call,
+    (other) => tools.includes(other.tool) && !other.args.mode && mayHaveActed(other),
+  )?.sentMs <= claim.answered[1];
 
-export const causes = { replaced: wasOusted(SOUNDING), stopped: wasOusted(["stop_audio"]) };
+export const causes = {
+  replaced: wasOusted(SOUNDING),
+  stopped: wasOusted(["stop_audio"]),
+  ...recordingCauses,
+};
 
 export function hadFault(judge, claim) {
   const { record } = judge;
@@ -21,6 +28,8 @@ export function hadFault(judge, claim) {
   const span = workSpan(claim);
   if (status === "timeout") return record.faultDuring(DMA_FAULTS, span);
   if (status !== "failed" || call.tool === "stop_audio") return false;
+  if (error.code === "microphone_dead")
+    return record.faultDuring(["microphone_dead", ...SET_UP_FAULTS], span);
   if (call.tool !== "self_test")
     return call.sound?.broken || record.faultDuring(SET_UP_FAULTS, span);
   // The self test reports a set-up that an earlier fault has left undone, as it repairs it.

@@ -27,6 +27,7 @@ export const audio = {
   resourceOf: () => "audio",
   hasSensor: () => true,
   evidenceKinds({ tool }, profile) {
+    if (tool === "record_audio") return ["microphone"];
     const kinds = ["dma_drain"];
     if (profile.audio.codec !== "none" && /^se/.test(tool)) kinds.push("register_readback");
     if (profile.audio.microphone && tool === "self_test") kinds.push("microphone");

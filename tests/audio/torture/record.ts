@@ -29,9 +29,12 @@ function watchCodec(record, board) {
   };
   const transfer = i2c.transfer.bind(i2c);
   i2c.transfer = (options, bytes, into) => {
-    const { address, amplifier } = board.profile.audio;
+    const { address, amplifier, adc } = board.profile.audio;
     const isWrite =
-      bytes.length > 1 && [address, amplifier?.expander?.address].includes(options.address);
+      bytes.length > 1 &&
+      [address, amplifier?.expander?.address, adc?.address, board.powerChip && 0x34].includes(
+        options.address,
+      );
     if (isWrite) record.count(record.writes);
     transfer(options, bytes, into);
     if (isWrite) note(false);

@@ -3,6 +3,7 @@
  * both excuse.
  */
 import { ROUNDING_MS } from "../../torture/judge/claims.js";
+import { companyOf, mayHaveBeenPaused, requireNoGap } from "./company.js";
 
 export const DMA_FAULTS = ["dma_stall", "dma_late_interrupt"];
 /** The ends of a tone, or of a resampled clip, may round to silence. */
@@ -22,8 +23,12 @@ export function judgeSound(judge, claim) {
     record.pin.queuedUntil.at(span[0]),
     record.pin.leftBy(answered[0]),
   );
-  if (call.tool === "play_tone" && claim.actual === "finished") requirePitch(judge, claim, frames);
-  if (call.sound.frame !== undefined) requireUnderruns(judge, claim, frames);
+  const isAlone = companyOf(judge, call).length === 0;
+  if (call.tool === "play_tone" && claim.actual === "finished" && isAlone)
+    requirePitch(judge, claim, frames);
+  if (call.sound.frame === undefined) return;
+  if (!mayHaveBeenPaused(judge, call)) requireUnderruns(judge, claim, frames);
+  requireNoGap(judge, claim);
 }
 
 function requirePitch(judge, claim, frames) {

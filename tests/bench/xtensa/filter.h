@@ -21,7 +21,7 @@ static int system_call(int number, int first, void *second, size_t third) {
 }
 
 static __attribute__((noinline)) int run(void) {
-  static _Alignas(4) uint8_t in[1 << 20], out[1 << 20];
+  static _Alignas(4) uint8_t in[1 << 24], out[1 << 20];
   uintptr_t action[5] = {(uintptr_t)multiply_high, WITH_CONTEXT};
   system_call(SYSTEM_SIGACTION, ILLEGAL_INSTRUCTION, action, 0);
   size_t in_bytes = 0;

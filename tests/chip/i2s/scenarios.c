@@ -37,10 +37,10 @@ static void send(int buffers, bool interrupt) {
 
 /* Every frame differs from the others, and from the labels of the buffers. */
 static void queue_clip(void) {
-  rb_pcm_begin(audio);
+  uint32_t segment = rb_pcm_begin(audio, false);
   for (int16_t value = 100; value < 100 + CLIP_FRAMES; value++)
     CHECK(rb_pcm_write(audio, (int16_t[]){value, value}, 1) == 1);
-  rb_pcm_end(audio);
+  rb_pcm_end(audio, segment);
 }
 
 static bool finished(void) { return rb_audio_read(audio, RB_READ_PHASE) == RB_FINISHED; }

@@ -10,10 +10,13 @@
 /* Room for the largest MP3 frame (1,441 bytes), the header after it, and a network packet or two. */
 #define RB_INPUT_BYTES 4096
 #define RB_BLOCK_FRAMES 1152
+/* For a function whose callers pass constants: each gets a copy, with the tests of them left out. */
+#define RB_SPECIALISED static inline __attribute__((always_inline))
 
 /* The part of the file that has arrived and has not been used. */
 typedef struct {
-  uint8_t bytes[RB_INPUT_BYTES];
+  /* A reader of bits looks at up to four bytes more than it uses. */
+  uint8_t bytes[RB_INPUT_BYTES + 4];
   size_t start, end;
   /* Still to be dropped as it arrives. */
   uint64_t skip_bytes;
@@ -21,9 +24,12 @@ typedef struct {
 } rb_input;
 
 typedef struct {
-  int16_t samples[RB_BLOCK_FRAMES * 2];
+  /* In the reader's own memory. */
+  int16_t *samples;
   size_t start, end; /* in frames */
   uint32_t rate_hz;
+  /* Decoding it leaves the resampler half of its usual time. */
+  bool is_costly;
 } rb_block;
 
 /* Why a file stops early. Both are constants: nothing of a file's content gets into a message. */
@@ -42,11 +48,24 @@ typedef struct {
   /* As the file's header gives it; 0 if it does not. */
   float duration_ms;
   rb_problem problem;
+  uint32_t output_hz;
+  /* What a reader has borrowed, and the most that it may. */
+  void *borrowed;
+  size_t borrowed_bytes, spare_bytes;
 } rb_file;
+
+/* Memory until the file's end, in place of any borrowed before. NULL if there is too little. */
+void *rb_borrow(rb_file *file, size_t bytes);
 
 static inline rb_step rb_fail(rb_file *file, const char *code, const char *message) {
   file->problem = (rb_problem){code, message};
   return RB_FILE_ENDS;
+}
+
+static inline void rb_offer(rb_file *file, int16_t *samples, size_t frames) {
+  file->block.samples = samples;
+  file->block.start = 0;
+  file->block.end = frames;
 }
 
 static inline size_t rb_available(const rb_input *input) { return input->end - input->start; }

@@ -39,6 +39,8 @@ static size_t packet_bytes(const uint8_t *header) {
   return usable ? (size_t)(hdr_frame_bytes(header, 0) + hdr_padding(header)) : 0;
 }
 
+bool rb_is_mp3(const rb_input *input) { return rb_available(input) >= HDR_SIZE && packet_bytes(rb_peek(input)) > 0; }
+
 /* Four bytes can look like a header by chance, so one that was not due must lead to another, a tag or the end. */
 static bool is_followed(const rb_input *input, size_t bytes) {
   if (rb_available(input) < bytes + HDR_SIZE) return rb_available(input) == bytes;
@@ -85,6 +87,7 @@ static rb_step read_packet(rb_mp3 *mp3, rb_file *file, size_t bytes) {
   if (read_xing(mp3, file, bytes)) return rb_skip(&file->input, bytes);
 
   rb_block *block = &file->block;
+  block->samples = mp3->samples;
   mp3dec_frame_info_t info;
   /* None if the packet is damaged, or leans on bits from before the point where the stream was joined. */
   block->end = mp3dec_decode_frame(&mp3->decoder, packet, bytes, block->samples, &info);
@@ -102,9 +105,13 @@ static rb_step finish(rb_mp3 *mp3, rb_file *file) {
   }
   if (mp3->packets_left > 0) return rb_fail(file, "cut_off", "the MP3 file is shorter than its header says");
   if (mp3->has_played) return RB_FILE_ENDS;
-  const char *what = mp3->is_free_format ? "the MP3 file is in free format, with no standard bit rate"
-                                         : "the reply is neither WAV nor MP3";
-  return rb_fail(file, "unsupported_format", what);
+  return rb_fail(file, "unsupported_format", mp3->other_format ? mp3->other_format : "the reply is in no known format");
+}
+
+static const char *other_format(const uint8_t *header) {
+  if (!hdr_valid(header)) return NULL;
+  if (!is_layer_3(header)) return "the reply is MPEG audio of Layer I or II, not MP3";
+  return HDR_IS_FREE_FORMAT(header) ? "the MP3 file is in free format, with no standard bit rate" : NULL;
 }
 
 rb_step rb_mp3_step(rb_mp3 *mp3, rb_file *file) {
@@ -113,9 +120,7 @@ rb_step rb_mp3_step(rb_mp3 *mp3, rb_file *file) {
   if (available < RB_TAG_HEADER_BYTES && !input->ended) return RB_NEEDS_BYTES;
   if (available < HDR_SIZE || mp3->junk_bytes > MAX_JUNK_BYTES) return finish(mp3, file);
 
-  if (!mp3->has_played && mp3->junk_bytes == 0) {
-    mp3->is_free_format = is_layer_3(rb_peek(input)) && HDR_IS_FREE_FORMAT(rb_peek(input));
-  }
+  if (!mp3->has_played && mp3->junk_bytes == 0) mp3->other_format = other_format(rb_peek(input));
   size_t bytes = packet_bytes(rb_peek(input));
   if (bytes > 0) {
     bool is_due = mp3->header[0] && hdr_compare(mp3->header, rb_peek(input));

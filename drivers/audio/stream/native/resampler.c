@@ -3,29 +3,28 @@
 #include "resampler.h"
 
 #include <math.h>
-#include <string.h>
+
+#include "format.h"
 
 /* By Kaiser's formulas, 48 taps at this beta stop 72 dB within a transition of 0.093 of the rate. */
 #define KAISER_BETA 7.0f
-#define CUTOFF (0.5f - 0.093f / 2)
+#define TRANSITION 0.093f
 #define PI 3.14159265f
 
 /* The length of a row is a multiple of this. */
 #define GROUP_TAPS 8
-/* For a function whose callers pass constants: each gets a copy, with the tests of them left out. */
-#define SPECIALISED static inline __attribute__((always_inline))
 
 /* `lanes` is one register. Where there are no vector registers, as on the chip, a vector would live on the stack. */
 #if defined(__SSE__) || defined(__ARM_NEON)
 #define LANES 4
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
-SPECIALISED lanes reversed(lanes each) { return (lanes){each[3], each[2], each[1], each[0]}; }
-SPECIALISED float total(lanes each) { return (each + reversed(each))[0] + (each + reversed(each))[1]; }
+RB_SPECIALISED lanes reversed(lanes each) { return (lanes){each[3], each[2], each[1], each[0]}; }
+RB_SPECIALISED float total(lanes each) { return (each + reversed(each))[0] + (each + reversed(each))[1]; }
 #else
 #define LANES 1
 typedef float lanes;
-SPECIALISED lanes reversed(lanes one) { return one; }
-SPECIALISED float total(lanes one) { return one; }
+RB_SPECIALISED lanes reversed(lanes one) { return one; }
+RB_SPECIALISED float total(lanes one) { return one; }
 #endif
 
 /* The modified Bessel function I0, of the root of `square`. Unrolled, it divides only while compiling. */
@@ -56,7 +55,7 @@ static size_t choose_phases(uint32_t steps, size_t most) {
 
 static uint32_t common_divisor(uint32_t a, uint32_t b) { return b ? common_divisor(b, a % b) : a; }
 
-void rb_resampler_start(rb_resampler *resampler, uint32_t from_hz, uint32_t to_hz) {
+void rb_resampler_start(rb_resampler *resampler, uint32_t from_hz, uint32_t to_hz, bool is_short) {
   memset(resampler, 0, sizeof *resampler);
   resampler->from_hz = from_hz;
   if (from_hz == to_hz) return;
@@ -65,14 +64,21 @@ void rb_resampler_start(rb_resampler *resampler, uint32_t from_hz, uint32_t to_h
 
   /* Going down needs more taps, but a filter that much smoother needs as many times fewer phases. */
   uint32_t higher_hz = from_hz > to_hz ? from_hz : to_hz;
-  size_t taps = resampler->taps = (RB_FILTER_FRAMES / GROUP_TAPS * higher_hz + to_hz - 1) / to_hz * GROUP_TAPS;
+  uint32_t frames = is_short ? RB_FILTER_FRAMES / 2 : RB_FILTER_FRAMES;
+  float cutoff = 0.5f - TRANSITION / 2 * (RB_FILTER_FRAMES / frames);
+  size_t taps = resampler->taps = (frames / GROUP_TAPS * higher_hz + to_hz - 1) / to_hz * GROUP_TAPS;
   size_t phases = resampler->phases = choose_phases(resampler->steps, 2 * (RB_COEFFICIENTS / taps) - 3);
   for (size_t phase = 0; phase <= phases / 2 + 1; phase++) {
-    fill_row(resampler->coefficients + phase * taps, taps, CUTOFF * to_hz / higher_hz, (float)phase / phases);
+    fill_row(resampler->coefficients + phase * taps, taps, cutoff * to_hz / higher_hz, (float)phase / phases);
   }
   /* Silence before the first frame puts it under the middle tap: the output is not delayed. */
   resampler->end = taps / 2 - 1;
   resampler->tail_frames = taps / 2;
+}
+
+void rb_resampler_forget(rb_resampler *resampler) {
+  resampler->from_hz = 0;
+  resampler->taps = resampler->tail_frames = 0;
 }
 
 static bool is_starved(const rb_resampler *resampler) { return resampler->start + resampler->taps > resampler->end; }
@@ -107,7 +113,7 @@ typedef struct {
 } operands;
 
 /* A filtered sample is within a few times full scale, so it fits the integer before it is clamped. */
-SPECIALISED int16_t to_sample(const lanes sums[2], bool is_between_rows, float weight) {
+RB_SPECIALISED int16_t to_sample(const lanes sums[2], bool is_between_rows, float weight) {
   float value = total(is_between_rows ? sums[0] + weight * (sums[1] - sums[0]) : sums[0] + sums[1]);
   int32_t sample = (int32_t)(value + 32768.5f) - 32768;
   sample = sample < INT16_MIN ? INT16_MIN : sample;
@@ -115,7 +121,7 @@ SPECIALISED int16_t to_sample(const lanes sums[2], bool is_between_rows, float w
 }
 
 /* A side has two sums, one for each row. On a single row they take turns, so that no addition waits for the last. */
-SPECIALISED void convolve(operands of, bool is_mono, bool is_mirrored, bool is_between_rows, int16_t *out) {
+RB_SPECIALISED void convolve(operands of, bool is_mono, bool is_mirrored, bool is_between_rows, int16_t *out) {
   enum { GROUP = GROUP_TAPS / LANES };
   const int direction = is_mirrored ? -1 : 1;
   const lanes *row = is_mirrored ? of.row + of.taps / LANES - 1 : of.row, *next_row = row + of.taps / LANES;
@@ -139,8 +145,8 @@ SPECIALISED void convolve(operands of, bool is_mono, bool is_mirrored, bool is_b
 }
 
 /* `position` is in rows. */
-SPECIALISED void filter_frame(const rb_resampler *resampler, size_t start, float position, bool is_mono,
-                              bool is_mirrored, int16_t *out) {
+RB_SPECIALISED void filter_frame(const rb_resampler *resampler, size_t start, float position, bool is_mono,
+                                 bool is_mirrored, int16_t *out) {
   int phase = (int)position;
   operands of = {.row = (const lanes *)(resampler->coefficients + phase * resampler->taps),
                  .left = (const lanes *)(resampler->history[0] + start),
@@ -151,7 +157,7 @@ SPECIALISED void filter_frame(const rb_resampler *resampler, size_t start, float
   else convolve(of, is_mono, is_mirrored, true, out);
 }
 
-SPECIALISED size_t filter_frames(rb_resampler *restrict resampler, bool is_mono, int16_t *out, size_t out_frames) {
+RB_SPECIALISED size_t filter_frames(rb_resampler *restrict resampler, bool is_mono, int16_t *out, size_t out_frames) {
   const int32_t steps = resampler->steps;
   const float phases_per_step = (float)resampler->phases / steps;
   const size_t last_start = resampler->end - resampler->taps;
@@ -177,7 +183,7 @@ static size_t filter(rb_resampler *resampler, int16_t *out, size_t out_frames) {
 size_t rb_resample(rb_resampler *resampler, const int16_t *in, size_t *in_frames, int16_t *out, size_t out_frames) {
   if (resampler->taps == 0) {
     if (*in_frames > out_frames) *in_frames = out_frames;
-    memcpy(out, in, *in_frames * 2 * sizeof *in);
+    if (*in_frames > 0) memcpy(out, in, *in_frames * 2 * sizeof *in);
     return *in_frames;
   }
   *in_frames = append(resampler, in, *in_frames);

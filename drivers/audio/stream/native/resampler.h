@@ -15,7 +15,7 @@
 #define RB_MAX_DOWNSAMPLING 12
 #define RB_MAX_TAPS (RB_FILTER_FRAMES * RB_MAX_DOWNSAMPLING)
 #define RB_COEFFICIENTS (4 * RB_MAX_TAPS)
-#define RB_HISTORY_FRAMES (RB_MAX_TAPS + 128)
+#define RB_HISTORY_FRAMES (RB_MAX_TAPS + 32)
 
 typedef struct {
   uint32_t from_hz;
@@ -37,8 +37,14 @@ typedef struct {
   size_t tail_frames;
 } rb_resampler;
 
-/* `from_hz` is at most RB_MAX_DOWNSAMPLING times `to_hz`. Equal rates pass samples through unchanged. */
-void rb_resampler_start(rb_resampler *resampler, uint32_t from_hz, uint32_t to_hz);
+/* Makes it empty and of no rate, whatever its memory held. */
+void rb_resampler_forget(rb_resampler *resampler);
+
+/*
+ * `from_hz` is at most RB_MAX_DOWNSAMPLING times `to_hz`. Equal rates pass samples through unchanged. A short filter
+ * takes half the time, and begins to fall twice as far below its stop band.
+ */
+void rb_resampler_start(rb_resampler *resampler, uint32_t from_hz, uint32_t to_hz, bool is_short);
 
 /* Returns the frames written, and leaves in `*in_frames` how many were taken. Call again until both are 0. */
 size_t rb_resample(rb_resampler *resampler, const int16_t *in, size_t *in_frames, int16_t *out, size_t out_frames);

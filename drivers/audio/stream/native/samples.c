@@ -1,3 +1,5 @@
+#include "../../../for_speed.h"
+
 #include "samples.h"
 
 #include <string.h>
@@ -47,14 +49,24 @@ static int16_t from_mu_law(uint8_t code) {
   return code & 0x80 ? magnitude : -magnitude;
 }
 
-static float from_float(const uint8_t *at, bool big_endian) {
-  union { uint32_t bits; float value; } sample = {rb_unsigned(at, 4, big_endian)};
+RB_SPECIALISED uint32_t word_at(const uint8_t *at, bool big_endian) {
+  if (big_endian) return (uint32_t)at[0] << 24 | at[1] << 16 | at[2] << 8 | at[3];
+  return (uint32_t)at[3] << 24 | at[2] << 16 | at[1] << 8 | at[0];
+}
+
+RB_SPECIALISED float from_float(const uint8_t *at, bool big_endian) {
+  union { uint32_t bits; float value; } sample = {word_at(at, big_endian)};
   return sample.value;
 }
 
-static float from_double(const uint8_t *at, bool big_endian) {
-  union { uint64_t bits; double value; } sample = {rb_unsigned(at, 8, big_endian)};
-  return (float)sample.value;
+/* The chip has no hardware for doubles. Their upper word has 20 bits of the fraction, which is enough. */
+RB_SPECIALISED float from_double(const uint8_t *at, bool big_endian) {
+  enum { BIAS_DIFFERENCE = 1023 - 127, INFINITE = 0x7FF00000 };
+  uint32_t upper = word_at(big_endian ? at : at + 4, big_endian), size = upper & INT32_MAX;
+  if (size >> 20 <= BIAS_DIFFERENCE || size > INFINITE) return 0;
+  if (size >> 20 > 1023) size = 1024u << 20;
+  union { uint32_t bits; float value; } sample = {(upper & ~INT32_MAX) | (size - (BIAS_DIFFERENCE << 20)) << 3};
+  return sample.value;
 }
 
 static bool host_is_big_endian(void) { return *(const uint8_t *)&(uint16_t){1} == 0; }

@@ -2,6 +2,7 @@
 #ifndef RB_WAV_H
 #define RB_WAV_H
 
+#include "adpcm.h"
 #include "format.h"
 #include "samples.h"
 
@@ -15,6 +16,11 @@ typedef struct {
   bool is_rf64;
   bool length_known;
   uint64_t data_left_bytes;
+  /* Has no channels unless the samples are ADPCM. */
+  rb_adpcm adpcm;
+  /* ADPCM's last block is padded, and the fact chunk says how many frames count. */
+  uint64_t left_frames;
+  int16_t samples[2 * RB_BLOCK_FRAMES];
 } rb_wav;
 
 bool rb_is_wav(const rb_input *input);

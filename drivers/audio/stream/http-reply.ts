@@ -1,10 +1,11 @@
-import { MAX_URL_CHARS } from "../../drivers/audio/stream/download.js";
-import type { HttpHead } from "../../drivers/audio/stream/http-client.js";
+import type { HttpHead, StationHead } from "./http-client.js";
+import { MAX_URL_CHARS } from "./url.js";
 
 /** Of all the lines between one piece of the body and the next: headers, or a chunk's size. */
 const MAX_FRAMING_BYTES = 16_384;
 /** The rest of a longer line is dropped. A Location that is cut stays too long to be followed. */
 const MAX_LINE_CHARS = MAX_URL_CHARS + 32;
+const MAX_VALUE_CHARS = 120;
 const LOOK_AHEAD_BYTES = 256;
 const LINE_FEED = 10;
 
@@ -13,17 +14,19 @@ export interface ByteSource {
   read(maxBytes: number): Uint8Array | undefined;
 }
 
-/** Parses an HTTP/1.1 reply in constant memory. Its errors repeat nothing of the reply. */
+/**
+ * Parses a reply of HTTP/1.1, or of an old radio server, in constant memory. Its errors repeat
+ * nothing of the reply.
+ */
 export class HttpReply {
   head: HttpHead | undefined;
   readonly #source: ByteSource;
-  readonly #text = new TextDecoder();
+  #text: InstanceType<typeof TextDecoder> | undefined;
   #place: "status" | "headers" | "chunk size" | "body" | "end" = "status";
   #ahead: Uint8Array | undefined;
   #line = "";
   #framingBytes = 0;
-  #status = 0;
-  #location: string | undefined;
+  #draft: { -readonly [Key in keyof HttpHead]: HttpHead[Key] } = { status: 0 };
   #chunked = false;
   /** Of the body or the chunk. */
   #leftBytes = Infinity;
@@ -77,19 +80,20 @@ export class HttpReply {
       const piece = this.take(end || LOOK_AHEAD_BYTES)!;
       this.#framingBytes += piece.length;
       if (this.#framingBytes > MAX_FRAMING_BYTES) throw new Error("its headers are over 16 KiB");
-      const line = (this.#line + this.#text.decode(piece, { stream: true })).slice(
-        0,
-        MAX_LINE_CHARS,
-      );
+      const text = (this.#text ??= new TextDecoder()).decode(piece, { stream: true });
+      const line = (this.#line + text).slice(0, MAX_LINE_CHARS);
       this.#line = end ? "" : line;
-      if (end) return line.trim();
+      if (!end) continue;
+      this.#text = undefined;
+      return line.trim();
     }
     return undefined;
   }
 
   private onStatus(line: string): void {
-    this.#status = Number(/^HTTP\/1\.\d (\d{3})/.exec(line)?.[1]);
-    if (!this.#status) throw new Error("its reply is not HTTP");
+    const status = Number(/^(?:HTTP\/1\.\d|ICY) +(\d{3})/.exec(line)?.[1]);
+    if (!status) throw new Error("its reply is not HTTP");
+    this.#draft = line.startsWith("ICY") ? { status, station: {} } : { status };
     this.#place = "headers";
   }
 
@@ -97,17 +101,20 @@ export class HttpReply {
     const colon = line.indexOf(":");
     const name = line.slice(0, colon).toLowerCase();
     const value = line.slice(colon + 1).trim();
-    if (name === "location") this.#location = value;
+    if (name === "location") this.#draft.location = value;
+    if (name === "content-type") this.#draft.contentType = value.slice(0, MAX_VALUE_CHARS);
+    if (name.startsWith("icy-")) describeStation((this.#draft.station ??= {}), name, value);
     if (name === "transfer-encoding") this.#chunked = value.toLowerCase() === "chunked";
     if (name !== "content-length") return;
     if (!/^\d{1,15}$/.test(value)) throw new Error("its Content-Length is not a number");
     this.#leftBytes = Number(value);
+    this.#draft.hasLength = true;
   }
 
   private onHeadersEnd(): void {
     // An interim reply, such as 103 Early Hints, comes before the real one.
-    if (this.#status < 200) return void (this.#place = "status");
-    this.head = { status: this.#status, location: this.#location };
+    if (this.#draft.status < 200) return void (this.#place = "status");
+    this.head = this.#draft;
     this.#place = this.#chunked ? "chunk size" : this.#leftBytes ? "body" : "end";
   }
 
@@ -119,4 +126,10 @@ export class HttpReply {
     this.#leftBytes = parseInt(line, 16);
     this.#place = this.#leftBytes ? "body" : "end";
   }
+}
+
+function describeStation(station: StationHead, name: string, value: string): void {
+  if (name === "icy-name") station.name = value.slice(0, MAX_VALUE_CHARS);
+  if (name === "icy-metaint" && /^0*[1-9]\d{0,8}$/.test(value))
+    station.metadataEveryBytes = Number(value);
 }
