@@ -17,7 +17,7 @@ import { httpClient } from "../xs/http-client.js";
 import { listen } from "../xs/listen.js";
 import { Crashes, parkExpanders } from "./crashes.js";
 import { Partition } from "./flash.js";
-import { ChipI2S } from "./i2s.js";
+import { ChipI2S, spareBytes } from "./i2s.js";
 import { io } from "./io.js";
 import { advertise } from "./mdns/advertise.js";
 import { watchPowerButton } from "./power-button.js";
@@ -94,6 +94,7 @@ async function serve(serial: SerialPorts, clock: Clock, log: Log): Promise<void>
     settings,
     http: httpClient,
     Decoder,
+    spareBytes,
     scanner,
     randomBytes,
     sha1Base64,

@@ -3,7 +3,7 @@ import { loadProfile } from "../../hosts/node/load-profile.js";
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 /**
- * The audio of `virtual`, 16 relays and 8 servos. The pins that are left give two of each a sensor.
+ * The audio of `virtual` with recording, 16 relays and 8 servos. The pins that are left give two of each a sensor.
  */
 function crowded() {
   const { i2c, audio } = loadProfile("virtual");
@@ -19,7 +19,7 @@ function crowded() {
   return {
     name: "crowded",
     i2c,
-    audio,
+    audio: { ...audio, recording: true },
     relays: Object.fromEntries(times(16, (index) => [`relay_${index}`, relay(index)])),
     interlocks: [],
     servos: Object.fromEntries(times(8, (index) => [`servo_${index}`, servo(index)])),

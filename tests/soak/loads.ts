@@ -84,7 +84,7 @@ function relayThen(meanwhile) {
 }
 
 /** Holds the speaker while it does `use`, and then silences it. */
-function speakerThen(use) {
+export function speakerThen(use) {
   return async (turn) => {
     const { scene, client } = turn;
     if (!scene.borrow("speaker")) return smallTalk(turn);
@@ -95,9 +95,10 @@ function speakerThen(use) {
   };
 }
 
-async function listen(turn, url, durationMs) {
+/** With no `url`, to what is playing already. */
+export async function listen(turn, url, durationMs) {
   const { scene, client } = turn;
-  await client.call("play_audio", { url }, tagsOf(turn));
+  if (url) await client.call("play_audio", { url }, tagsOf(turn));
   for (const endMs = performance.now() + durationMs; performance.now() < endMs && scene.isBusy();) {
     await scene.checkUnderruns(client);
     for (let count = 0; count < 8; count++) await smallTalk(turn);

@@ -5,6 +5,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startTarget } from "../support/target.js";
 import { Dice } from "../torture/dice.js";
+import { AUDIO_LOADS } from "./audio-loads.js";
 import { startAudioServer } from "./audio-server.js";
 import { profileOf } from "./boards.js";
 import { HOUSE_LOADS } from "./house-loads.js";
@@ -79,7 +80,7 @@ export async function soak({ simulator, board, calls, seed, heap, onRound = () =
 
 async function keepBusy(turn) {
   const { scene, client, dice } = turn;
-  const all = { ...LOADS, ...HOUSE_LOADS, ...JOURNAL_LOADS };
+  const all = { ...LOADS, ...AUDIO_LOADS, ...HOUSE_LOADS, ...JOURNAL_LOADS };
   const loads = Object.entries(all).filter(
     ([, { suits }]) => suits?.(client, scene.profile) ?? true,
   );

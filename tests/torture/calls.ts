@@ -3,7 +3,7 @@ import { isStop } from "./judge/claims.js";
 import { KINDS } from "./kinds.js";
 
 const BAD_VALUES = [null, "loud", 1e9, -1, [], {}];
-const OPTIONAL = ["wait", "until", "for_ms", "amount", "fade_ms", "timeout_ms"];
+const OPTIONAL = ["wait", "until", "mode", "for_ms", "amount", "fade_ms", "timeout_ms"];
 /** Any number will do for these. */
 const LIMITS = ["above", "below"];
 

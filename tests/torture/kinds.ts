@@ -29,9 +29,22 @@ import { cover } from "../cover/torture/kind.js";
 import { input } from "../input/torture/kind.js";
 import { journal } from "../journal/torture/kind.js";
 import { light } from "../light/torture/kind.js";
+import { power } from "../power/torture/kind.js";
 import { load } from "../relay/torture/loads.js";
 import { sensor } from "../sensor/torture/kind.js";
 import { relay } from "../relay/torture/kind.js";
 import { servo } from "../servo/torture/kind.js";
 
-export const KINDS = [audio, relay, servo, button, sensor, input, load, light, cover, journal];
+export const KINDS = [
+  audio,
+  power,
+  relay,
+  servo,
+  button,
+  sensor,
+  input,
+  load,
+  light,
+  cover,
+  journal,
+];

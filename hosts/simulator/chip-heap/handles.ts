@@ -2,7 +2,13 @@
  * The firmware's side of the hardware: handles about as large as the chip's native objects. The
  * models are the board's.
  */
-import type { AudioCore, I2S, I2SOptions, Reading } from "../../../drivers/audio/core.js";
+import type {
+  AudioCore,
+  I2S,
+  I2SOptions,
+  Reading,
+  SegmentReading,
+} from "../../../drivers/audio/core.js";
 import type { FlashRegion, IO, Storage } from "../../../drivers/io/io.js";
 import {
   dispatch,
@@ -147,8 +153,28 @@ class BorrowedCore extends Native("xs_audio_core_destructor") implements AudioCo
     return toBoard("call", this.#id, "read", reading) as number;
   }
 
-  playTone(frequencyHz: number, frames: number): void {
-    toBoard("call", this.#id, "playTone", frequencyHz, frames);
+  readSegment(segment: number, reading: SegmentReading): number {
+    return toBoard("call", this.#id, "readSegment", segment, reading) as number;
+  }
+
+  playTone(frequencyHz: number, frames: number): number {
+    return toBoard("call", this.#id, "playTone", frequencyHz, frames) as number;
+  }
+
+  beginStream(easesIn: boolean): number {
+    return toBoard("call", this.#id, "beginStream", easesIn) as number;
+  }
+
+  endStream(segment: number): void {
+    toBoard("call", this.#id, "endStream", segment);
+  }
+
+  pause(segment: number): void {
+    toBoard("call", this.#id, "pause", segment);
+  }
+
+  drop(segment: number): void {
+    toBoard("call", this.#id, "drop", segment);
   }
 
   stop(): void {
@@ -165,5 +191,34 @@ class BorrowedCore extends Native("xs_audio_core_destructor") implements AudioCo
 
   listen(frequencyHz: number): void {
     toBoard("call", this.#id, "listen", frequencyHz);
+  }
+
+  beginRecording(
+    samples: number,
+    decimation: number,
+    flatFrames: number,
+    stores: boolean,
+  ): boolean {
+    return toBoard(
+      "call",
+      this.#id,
+      "beginRecording",
+      samples,
+      decimation,
+      flatFrames,
+      stores,
+    ) as boolean;
+  }
+
+  collectRecording(stops: boolean): void {
+    toBoard("call", this.#id, "collectRecording", stops);
+  }
+
+  takeRecording(text: Uint8Array): number {
+    return native("xs_audio_core_take_recording").call(this, text) as number;
+  }
+
+  endRecording(): void {
+    toBoard("call", this.#id, "endRecording");
   }
 }

@@ -26,7 +26,7 @@ const [CLIENTS, MOST_CONNECTIONS] = [4, 9 + 16];
 
 function sizesOnChip() {
   const source =
-    '#include "pump.h"\nconst unsigned sizes[] = {sizeof(rb_audio), sizeof(rb_stream)};';
+    '#include "pump.h"\nconst unsigned sizes[] = {sizeof(rb_audio), sizeof(rb_decoder) + sizeof(rb_resampler)};';
   const include = `-I${join(packageRoot, "drivers/audio/stream/native")}`;
   const assembly = run("xtensa-esp32s3-elf-gcc", [include, "-S", "-o", "-", "-xc", "-"], {
     input: source,

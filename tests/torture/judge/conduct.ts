@@ -37,7 +37,7 @@ export function judgeEndings(judge) {
 
 export function judgeOrder(judge) {
   const freeAtMs = {};
-  for (const { resource, claims, sound, tool } of judge.calls) {
+  for (const { resource, claims, sound, tool, args } of judge.calls) {
     const claim = claims.at(-1);
     if (claim?.startMs === undefined) continue;
     const early = (freeAtMs[resource] ?? 0) - claim.startMs;
@@ -47,10 +47,13 @@ export function judgeOrder(judge) {
       claim,
       `it started ${early} ms before an earlier call had let go`,
     );
-    // A playback lets go at its first frame, and a download sooner if its server is slow.
+    // A playback lets go at its first frame, and a download sooner if its server is slow. One that
+    // is queued or announced lets go at once, as a recording does.
     const letGo = sound && judge.evidenceSpan(claim, "dma_drain");
     freeAtMs[resource] =
-      tool === "play_audio" ? claim.startMs - ROUNDING_MS : (letGo ?? claim.answered)[0];
+      tool === "play_audio" || tool === "record_audio" || args.mode
+        ? claim.startMs - ROUNDING_MS
+        : (letGo ?? claim.answered)[0];
   }
 }
 
