@@ -11,6 +11,7 @@ import { hexOf } from "./drivers/core/hex.js";
 import type { Driver } from "./drivers/core/kind.js";
 import type { Cost } from "./drivers/core/limits.js";
 import { Memory } from "./drivers/core/memory.js";
+import { whatMoves } from "./drivers/core/moving.js";
 import { Outputs } from "./drivers/core/outputs.js";
 import { Readings } from "./drivers/core/readings.js";
 import { shareOutHeap } from "./drivers/core/share-out-heap.js";
@@ -22,6 +23,8 @@ import { Journal, type JournalHost } from "./drivers/journal/journal.js";
 import { Ring } from "./drivers/journal/rings.js";
 import { KINDS, type KindNeeds } from "./drivers/kinds.js";
 import type { Profile } from "./drivers/profile.js";
+import type { Maintenance } from "./mcp/admin/maintenance.js";
+import { MaintenanceRoutes } from "./mcp/admin/maintenance-routes.js";
 import { TokenRoutes } from "./mcp/admin/token-routes.js";
 import { Tokens } from "./mcp/admin/tokens.js";
 import { McpServer } from "./mcp/protocol/server.js";
@@ -65,6 +68,7 @@ export interface Host extends KindNeeds, JournalHost {
   readonly sha256Base64: (text: string) => string;
   /** Why this run began, such as "power_on", and what a crash before it recorded. */
   readonly start: { readonly cause: string; readonly crash?: string };
+  readonly maintenance: Maintenance;
 }
 
 export interface Firmware {
@@ -83,7 +87,7 @@ export interface Firmware {
 export async function startFirmware(host: Host): Promise<Firmware> {
   const { profile, clock, io, settings, log, access, randomBytes, sha1Base64, scanner, hasRoom } =
     host;
-  const { sha256Base64 } = host;
+  const { sha256Base64, maintenance } = host;
   const memory = new Memory(scanner.utf8BytesOf);
   const journal = new Journal(host, hexOf(randomBytes(BOOT_ID_BYTES)), clock, memory);
   const actions = new Actions(journal, profile.deadline_ms, memory, hasRoom);
@@ -107,7 +111,9 @@ export async function startFirmware(host: Host): Promise<Firmware> {
   status.add("uptime_ms", () => journal.uptimeMs);
   status.add("connections", () => endpoint?.connections ?? 0);
   status.warn(() =>
-    [settings.warning(), tokens.warning(), journal.warning()].filter((line) => line !== undefined),
+    [settings.warning(), tokens.warning(), journal.warning(), maintenance.warning()].filter(
+      (line) => line !== undefined,
+    ),
   );
   actions.ended.add((ended) => {
     log(logLine(ended, journal));
@@ -163,7 +169,9 @@ export async function startFirmware(host: Host): Promise<Firmware> {
     clock,
     access,
     tokens,
+    mayHaveNewTools: maintenance.followsChange,
     admin: {
+      device: new MaintenanceRoutes(maintenance),
       tokens: new TokenRoutes(tokens, {
         actions,
         access,
@@ -181,22 +189,28 @@ export async function startFirmware(host: Host): Promise<Firmware> {
   });
   shareOutHeap(memory, host.freeHeap, context, drivers);
 
-  return {
-    actions,
-    status,
-    accept: (socket) => endpoint.accept(socket),
-    async shutDown() {
-      actions.shutDown();
-      // All begin at once, and none is left running because another has failed.
-      await Promise.allSettled(drivers.map(async (driver) => driver.shutDown()));
-      expanders.close();
-      for (const pin of powerPins) pin.close();
-      endpoint.close();
-      journal.close();
-      settings.flush();
-      settings.close();
-    },
+  let closed: Promise<void> | undefined;
+  const close = async (): Promise<void> => {
+    actions.shutDown();
+    // All begin at once, and none is left running because another has failed.
+    await Promise.allSettled(drivers.map(async (driver) => driver.shutDown()));
+    expanders.close();
+    for (const pin of powerPins) pin.close();
+    if (maintenance.isRestarting) endpoint.announceNewTools();
+    endpoint.close();
+    journal.close();
+    settings.flush();
+    settings.close();
   };
+  const shutDown = (): Promise<void> => (closed ??= close());
+  maintenance.started({
+    journal,
+    status,
+    memory,
+    moving: () => whatMoves(actions, drivers),
+    shutDown,
+  });
+  return { actions, status, accept: (socket) => endpoint.accept(socket), shutDown };
 }
 
 function noteRefusal(journal: Journal, request: HttpRequest, http_status: number): void {

@@ -7,6 +7,8 @@ import { hasPart, shownTo, type Grant } from "./rights.js";
 type Reader = (grant?: Grant) => Json | undefined;
 type Check = (grant?: Grant) => string | readonly string[] | undefined;
 
+const NONE: readonly string[] = Object.freeze([]);
+
 /** A named part, such as one relay. */
 export interface PartWithStatus {
   readonly name: string;
@@ -24,6 +26,8 @@ export class DeviceStatus {
    * is undefined, additions are for all.
    */
   owner: string | undefined;
+  /** What could not start, in words. */
+  failures: readonly string[] = NONE;
   readonly #sections: Record<string, Reader> = {};
   #checks: readonly Check[] = [];
   /** Two cells for each reader or check that has an owner: the function, and the part. */
@@ -72,6 +76,16 @@ export class DeviceStatus {
         warnings.push(`${key} could not be read: ${messageOf(thrown)}`);
       }
     }
+    warnings.push(...this.warnings(grant));
+    return {
+      json: `${json}"warnings":${JSON.stringify(warnings)}}`,
+      warningCount: warnings.length,
+    };
+  }
+
+  /** What is wrong now, a sentence each. */
+  warnings(grant?: Grant): string[] {
+    const warnings: string[] = [];
     for (const check of this.#checks) {
       try {
         for (const warning of [this.ask(check, grant)].flat())
@@ -80,10 +94,7 @@ export class DeviceStatus {
         warnings.push(messageOf(thrown));
       }
     }
-    return {
-      json: `${json}"warnings":${JSON.stringify(warnings)}}`,
-      warningCount: warnings.length,
-    };
+    return warnings;
   }
 
   private owned<F>(source: F): F {

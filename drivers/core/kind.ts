@@ -63,6 +63,8 @@ export interface Driver {
   readonly heap?: HeapNeeds;
   /** Some of its actions are scripts, which may run for minutes. */
   readonly hasScripts?: boolean;
+  /** What moves or runs with no action under way, such as "relay pump runs for another 5 s". */
+  moving?(): string | undefined;
   /** The slow part of its start. The device serves once this has resolved. Never rejects. */
   setUp?(): Promise<void>;
   /** Makes the hardware safe and closes it. Every action has been cancelled by then. */

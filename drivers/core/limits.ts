@@ -169,6 +169,14 @@ export const MAX_DOWNLOADS = 3;
 /** The player while anything plays, and its downloads. */
 export const STREAM: Cost = { slots: 380, bytes: 4 * KIB + 1200 };
 
+// Profiles that are sent to the device
+
+export const MAX_PROFILE_BYTES = 8 * KIB;
+/** Names of parts, and keys that no schema has, in all that one run is sent. */
+export const MAX_NEW_NAMES = 96;
+/** Within one task: the schema, the parsed profile and its checked copy, beside its text. */
+export const PROFILE_CHECK: Cost = { slots: 3000, bytes: 20 * KIB };
+
 // The sums
 
 const WAITING_CALL: Cost = sum([1, CALL], [1, LIGHT_ACTION.waiting]);

@@ -5,5 +5,6 @@ import { messageOf } from "./errors.js";
 export function warnForGood({ status, log }: DriverContext, what: string, cause: unknown): void {
   const warning = `${what}: ${messageOf(cause)}`;
   status.warn(() => warning);
+  status.failures = [...status.failures, warning];
   log(warning);
 }

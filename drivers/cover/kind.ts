@@ -27,6 +27,10 @@ export const coverKind: Kind<CoverValues> = {
     return {
       hardware: nameParts("cover", covers),
       hasScripts: true,
+      moving() {
+        const cover = covers.find(({ isMoving }) => isMoving);
+        return cover && `cover ${cover.name} may be moving`;
+      },
       setUp: async () => covers.forEach((cover) => cover.lookAround()),
       // The relays' own driver drops their coils.
       shutDown() {},

@@ -83,6 +83,11 @@ export class RelayBank implements Bank, Driver {
     this.#timer = clock.after(atMs - clock.nowMs(), () => this.expire());
   }
 
+  moving(): string | undefined {
+    const timed = this.relays.find(({ offInMs }) => offInMs !== undefined);
+    return timed && `relay ${timed.name} is in a timed run`;
+  }
+
   warning(): string | undefined {
     return this.#limits ? undefined : `${NO_TIMER}: ${messageOf(this.#whyNoLimits)}`;
   }

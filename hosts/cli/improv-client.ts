@@ -19,6 +19,7 @@ import { EXIT, Failure } from "./failure.js";
 
 const BAUD_RATE = 115_200;
 const ANSWER_MS = 30_000;
+const STEP_MS = 3000;
 const RETRY_MS = 1000;
 const LOG_TAIL_CHARS = 1024;
 
@@ -100,6 +101,20 @@ export class ImprovClient {
       if (fields?.length)
         networks.push({ ssid: fields[0], rssi: Number(fields[1]), secure: fields[2] !== "NO" });
       return fields?.length === 0 ? networks : undefined;
+    });
+  }
+
+  get isOpen(): boolean {
+    return this.#port.isOpen;
+  }
+
+  /** Resolves with the JSON of the answer. A board that is restarting gives none. */
+  profileStep(words: string[]): Promise<string> {
+    let json = "";
+    return this.#request(COMMAND.profile, words, STEP_MS, (type, data) => {
+      const fields = resultOf(COMMAND.profile, type, data);
+      json += fields?.[0] ?? "";
+      return fields?.length === 0 && json ? json : undefined;
     });
   }
 

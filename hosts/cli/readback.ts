@@ -9,7 +9,8 @@ import { AI_HOSTS, type AiHost } from "../shared/host-config.js";
 import { parseEndpoint } from "./endpoint.js";
 import { EXIT, Failure, systemCode } from "./failure.js";
 import { VERSION } from "./version.js";
-import { addFlashCommand } from "./flash.js";
+import { addChangeCommands } from "./change/commands.js";
+import { addFlashCommands } from "./flash.js";
 import { addProvisionCommand } from "./provision.js";
 import type { HistoryFlags } from "./history.js";
 import type { TokenFlags } from "./token.js";
@@ -157,8 +158,9 @@ process.stdout.on("error", (error) =>
   process.exit(systemCode(error) === "EPIPE" ? 0 : EXIT.failed),
 );
 
-addFlashCommand(program);
+addFlashCommands(program);
 addProvisionCommand(program);
+addChangeCommands(program, tokenOption);
 
 try {
   await program.parseAsync();

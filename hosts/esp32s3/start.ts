@@ -5,6 +5,9 @@ import { Settings } from "../../drivers/config/settings.js";
 import Decoder from "../../drivers/audio/stream/xs/native-decoder.js";
 import { startFirmware, VERSION } from "../../main.js";
 import records from "../../drivers/journal/xs/native-records.js";
+import { classOf, profileMisfit, type ImageClass } from "../../mcp/admin/image.js";
+import { Maintenance } from "../../mcp/admin/maintenance.js";
+import { StoredProfile } from "../../mcp/admin/stored-profile.js";
 import scanner from "../../mcp/scanner/xs/native-scanner.js";
 import type { Extension } from "../../mcp/tools/api.js";
 import { ImprovService } from "../provisioning/improv-service.js";
@@ -15,13 +18,14 @@ import { configuredExtensions } from "../xs/extensions.js";
 import { freeHeap } from "../xs/heap.js";
 import { httpClient } from "../xs/http-client.js";
 import { listen } from "../xs/listen.js";
-import { Crashes, parkExpanders } from "./crashes.js";
+import { Crashes, parkExpanders, safeModeProfile } from "./crashes.js";
 import { Partition } from "./flash.js";
 import { ChipI2S, spareBytes } from "./i2s.js";
+import { imageSlots } from "./image-slots.js";
 import { io } from "./io.js";
 import { advertise } from "./mdns/advertise.js";
 import { watchPowerButton } from "./power-button.js";
-import { profile, safeProfile } from "./profile.js";
+import { builtIn } from "./profile.js";
 import { SerialPorts } from "./serial.js";
 import { FlashStorage } from "./storage.js";
 import {
@@ -42,18 +46,38 @@ const PORT = 80;
 
 /** The SDK calls this once the chip has booted. */
 export default function start(): void {
-  const serial = new SerialPorts(profile);
+  const openProfileFlash = (): Partition => new Partition("profile");
+  const stored = new StoredProfile({ builtIn, openProfileFlash, sha256Base64 });
+  const serial = new SerialPorts(stored.profile);
   const log: Log = (line) => serial.log(line);
-  serve(serial, createClock(log), log).catch((thrown: unknown) =>
+  serve(stored, serial, createClock(log), log).catch((thrown: unknown) =>
     log(`could not start: ${messageOf(thrown)}`),
   );
 }
 
-async function serve(serial: SerialPorts, clock: Clock, log: Log): Promise<void> {
+async function serve(
+  stored: StoredProfile,
+  serial: SerialPorts,
+  clock: Clock,
+  log: Log,
+): Promise<void> {
+  const { profile } = stored;
   // First, because the radio is slow to start and may fail.
   preparePins(profile);
   const unparked = parkExpanders(io, profile);
   const crashes = new Crashes(lastRun(), clock);
+  const start = { cause: lastRun().resetReason, crash: crashes.cause };
+  const storage = new FlashStorage();
+  const maintenance = new Maintenance({
+    stored,
+    slots: imageSlots,
+    profileMisfit: (other) => profileMisfit(classOf(imageSlots.head()) as ImageClass, other),
+    storage,
+    clock,
+    start,
+    restart,
+    log,
+  });
   // Outside safe mode, the drivers go on trying and warn for themselves.
   const warnings = [...systemWarnings(profile), ...(crashes.needSafeMode ? unparked : [])];
   for (const line of [crashes.warning(), ...warnings]) if (line) log(line);
@@ -61,7 +85,7 @@ async function serve(serial: SerialPorts, clock: Clock, log: Log): Promise<void>
   if (profile.audio && !crashes.needSafeMode) guarded(log, () => Decoder.reserve());
   // Next, because random bytes need the radio to be on.
   const wifi = new WiFi(clock, log);
-  const settings = new Settings(new FlashStorage(), clock);
+  const settings = new Settings(storage, clock);
   const { token, warning } = establishSecrets(settings, config as BuiltSecrets, randomBytes);
   const { ssid, password = "" } = settings.secrets;
   wifi.station.stayOn(ssid ? { ssid, password } : undefined);
@@ -75,6 +99,7 @@ async function serve(serial: SerialPorts, clock: Clock, log: Log): Promise<void>
       version: VERSION,
       deviceName: hostName,
       restart,
+      maintenance,
     }),
     clock,
   );
@@ -87,7 +112,7 @@ async function serve(serial: SerialPorts, clock: Clock, log: Log): Promise<void>
     status.warn(() => serial.warning());
   };
   const firmware = await startFirmware({
-    profile: crashes.needSafeMode ? safeProfile : profile,
+    profile: crashes.needSafeMode ? safeModeProfile(profile) : profile,
     clock,
     io,
     I2S: ChipI2S,
@@ -102,7 +127,8 @@ async function serve(serial: SerialPorts, clock: Clock, log: Log): Promise<void>
     records,
     openJournalFlash: () => new Partition("journal"),
     timeOfDayMs,
-    start: { cause: lastRun().resetReason, crash: crashes.cause },
+    start,
+    maintenance,
     freeHeap,
     hasRoom,
     keepsToolList: psramBytes() > 0 || !profile.audio,

@@ -1,13 +1,12 @@
 import type { Profile } from "../../drivers/profile.js";
 import type { PowerButtonProfile } from "../../drivers/config/board.js";
+import { UART_TX_PIN } from "../../mcp/admin/stored-profile.js";
 import type { Device } from "../../mcp/tools/api.js";
 import type { LastRun } from "./crashes.js";
 import { parkOutputs } from "./io.js";
 
 /** What must stay free for the radio and lwIP to serve the connections that there are. */
 const RESERVE_BYTES = 16 * 1024;
-/** The ROM's log makes it an output before the firmware starts. */
-const UART_TX_PIN = 43;
 
 /** Throws until Wi-Fi has been started, because the radio's noise is what makes them random. */
 export function randomBytes(count: number): Uint8Array {

@@ -37,6 +37,12 @@ export function loadProfile(board: string | object, { dma }: { dma?: string } = 
 }
 
 function readProfile(nameOrFile: string): Profile {
+  const { value, file } = readProfileAsTyped(nameOrFile);
+  return resolveProfile(value, file);
+}
+
+/** Parsed, but not checked, and with no default filled in. */
+export function readProfileAsTyped(nameOrFile: string): { value: unknown; file: string } {
   const shipped = shippedProfiles();
   const file = shipped.get(nameOrFile) ?? nameOrFile;
   if (!existsSync(file)) {
@@ -45,7 +51,7 @@ function readProfile(nameOrFile: string): Profile {
       `no board is named "${nameOrFile}" and there is no file ${resolve(file)}. The boards are: ${names}`,
     );
   }
-  return resolveProfile(parseJson(readText(file), file), file);
+  return { value: parseJson(readText(file), file), file };
 }
 
 function readText(file: string): string {

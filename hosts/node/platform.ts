@@ -2,6 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import type { VirtualDeviceOptions } from "../shared/virtual-device.js";
 import { loadAddon } from "./addon.js";
 import { httpClient } from "./http-client.js";
+import { VirtualSlots } from "./image/virtual-slots.js";
 
 type Platform = Pick<
   VirtualDeviceOptions,
@@ -13,6 +14,7 @@ type Platform = Pick<
   | "randomBytes"
   | "sha1Base64"
   | "sha256Base64"
+  | "Slots"
   | "records"
   | "timeOfDayMs"
 >;
@@ -24,6 +26,7 @@ export function nodePlatform(): Platform {
     AudioCore,
     Decoder,
     LimitTable,
+    Slots: VirtualSlots,
     scanner: {
       ...scanner,
       utf8BytesOf: (text) => Buffer.byteLength(text),

@@ -51,7 +51,6 @@ export async function startVirtualDevice(options: TestOptions = {}): Promise<Tes
 }
 
 class TestDevice {
-  readonly board: VirtualBoard;
   readonly clock: VirtualClock;
   /** The connection that `call` and `send` use. A restart replaces it. */
   client!: MemoryClient;
@@ -59,10 +58,14 @@ class TestDevice {
   readonly #token: string | undefined;
 
   constructor(device: VirtualDevice, clock: VirtualClock, token: string | undefined) {
-    this.board = device.board;
     this.clock = clock;
     this.#device = device;
     this.#token = token;
+  }
+
+  /** Another one once the device has started with another profile. */
+  get board(): VirtualBoard {
+    return this.#device.board;
   }
 
   get firmware(): Firmware | undefined {

@@ -13,7 +13,7 @@ export const ERROR = {
   other: 0xff,
 } as const;
 /**
- * Improv has no way to reset a device, so `reset` is ours, far from the numbers that it assigns.
+ * Those from 0xf0 are ours, far from the numbers that Improv assigns.
  */
 export const COMMAND = {
   wifi: 1,
@@ -22,6 +22,7 @@ export const COMMAND = {
   scan: 4,
   networkState: 7,
   reset: 0xf0,
+  profile: 0xf8,
 } as const;
 /**
  * Improv's errors are bare numbers, so the board writes the cause before each, as a line of its

@@ -1,6 +1,7 @@
 import type { Clock } from "../../drivers/core/clock.js";
 import { messageOf } from "../../drivers/core/errors.js";
 import type { Settings } from "../../drivers/config/settings.js";
+import type { Maintenance } from "../../mcp/admin/maintenance.js";
 import {
   CAUSE_PREFIX,
   COMMAND,
@@ -12,6 +13,7 @@ import {
   PacketReader,
   STATE,
 } from "./improv-packet.js";
+import { serveProfileStep, TEXT_CHARS } from "./improv-profile.js";
 import { wifiProblem } from "./secrets.js";
 
 const MAX_NETWORKS = 20;
@@ -44,6 +46,7 @@ export interface ImprovHost {
   readonly token: string;
   readonly version: string;
   readonly deviceName: string;
+  readonly maintenance: Maintenance;
   /** Restarts the chip, which also drops every client that holds the old token. */
   restart(): void;
 }
@@ -100,6 +103,12 @@ export class ImprovService {
       case COMMAND.reset:
         this.reset();
         return answer();
+      case COMMAND.profile: {
+        const json = serveProfileStep(this.#host.maintenance, decodeStrings(data) ?? []);
+        for (let at = 0; at < json.length; at += TEXT_CHARS)
+          answer(json.slice(at, at + TEXT_CHARS));
+        return answer();
+      }
       default:
         return fail(write, ERROR.unknownCommand, `there is no command ${data[0]}`);
     }

@@ -3,6 +3,7 @@ import { textResponse } from "../../mcp/transport/http-response.js";
 import { HttpServer } from "../../mcp/transport/http-server.js";
 import type { Socket } from "../../mcp/transport/socket.js";
 import { Bench, type BenchOptions } from "../virtual-board/bench/bench.js";
+import type { VirtualBoard } from "../virtual-board/board.js";
 import type { Endpoint, Launch } from "../workbench/views.js";
 import { VirtualDevice, type VirtualDeviceOptions } from "./virtual-device.js";
 
@@ -76,15 +77,20 @@ export function benchServerFor(
   }: Pick<ServeOptions, "clock" | "log" | "scanner" | "workbenchPage"> &
     Pick<BenchOptions, "routes">,
 ): HttpServer {
-  const bench = new Bench({
-    board: device.board,
-    page: workbenchPage,
-    endpoint,
-    routes,
-    powerCycle: () => device.powerCycle(),
-    restart: ({ dma }) => device.resizeRing(dma),
-  });
-  device.ended.add((action) => bench.actionEnded(action));
+  let made: { board: VirtualBoard; bench: Bench } | undefined;
+  // A device that is given another profile has another board.
+  const bench = (): Bench => {
+    const { board } = device;
+    if (made?.board === board) return made.bench;
+    const powerCycle = (): Promise<void> => device.powerCycle();
+    const restart: BenchOptions["restart"] = ({ dma }) => device.resizeRing(dma);
+    made = {
+      board,
+      bench: new Bench({ board, page: workbenchPage, endpoint, routes, powerCycle, restart }),
+    };
+    return made.bench;
+  };
+  device.ended.add((action) => bench().actionEnded(action));
   return new HttpServer({
     clock,
     log,
@@ -92,6 +98,6 @@ export function benchServerFor(
     maxHeldBytes: Infinity,
     admit: ({ remoteAddress }) =>
       isLoopback(remoteAddress) ? undefined : textResponse(403, NOT_LOOPBACK),
-    handler: (request) => bench.handle(request),
+    handler: (request) => bench().handle(request),
   });
 }

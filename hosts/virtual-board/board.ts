@@ -1,13 +1,14 @@
 import type { Clock, Timer } from "../../drivers/core/clock.js";
-import type { IO, Storage } from "../../drivers/io/io.js";
+import type { IO } from "../../drivers/io/io.js";
 import type { LimitTableClass } from "../../drivers/io/limit-table.js";
 import type { Profile } from "../../drivers/profile.js";
 import { Faults } from "./faults.js";
-import { Flash } from "./flash.js";
+import type { Flash } from "./flash.js";
 import { I2CBus, i2cClass } from "./i2c.js";
 import type { ActingRoute, Fitted } from "./kind-model.js";
 import { allFaults, MODELS, type ModelParts, type ModelState } from "./models.js";
-import { NorFlash, type FlashBacking } from "./nor-flash.js";
+import { Memories, type MemoriesOptions } from "./memories.js";
+import type { NorFlash } from "./nor-flash.js";
 import { analogClass } from "./pins/analog.js";
 import { digitalClass } from "./pins/digital.js";
 import { Expanders } from "./pins/expanders.js";
@@ -20,21 +21,18 @@ import { Random } from "./random.js";
 import { Timeline } from "./timeline.js";
 import type { PhysicalChange, World } from "./world.js";
 
-export interface VirtualBoardOptions {
+export interface VirtualBoardOptions extends MemoriesOptions {
   readonly profile: Profile;
   readonly clock: Clock;
   /** Decides all bounce, noise and lateness. */
   readonly seed?: number;
-  /** Where the flash keeps its contents. Memory by default. */
-  readonly storage?: Storage;
-  /** The same for a partition of that name. */
-  readonly backingOf?: (partition: string) => FlashBacking;
+  /** A flash chip of its own by default. */
+  readonly memories?: Memories;
+  /** The board that this one is wired from. Its faults stay, and so do its parts' counts and places. */
+  readonly previous?: VirtualBoard;
   /** The C that the hardware timer runs. Without it the timer cannot be opened. */
   readonly LimitTable?: LimitTableClass;
 }
-
-/** As in the chip's partition tables. */
-const JOURNAL_BYTES = 0x90000;
 
 /** Gives the board the type of the parts that its constructor takes from the models. */
 const WithParts = class {} as new () => ModelParts;
@@ -48,6 +46,7 @@ const WithParts = class {} as new () => ModelParts;
 export class VirtualBoard extends WithParts {
   readonly profile: Profile;
   readonly io: IO;
+  readonly memories: Memories;
   readonly flash: Flash;
   readonly journalFlash: NorFlash;
   readonly faults: Faults;
@@ -58,8 +57,16 @@ export class VirtualBoard extends WithParts {
   readonly #models: readonly Fitted[];
   readonly #world: World;
 
-  constructor({ profile, clock, seed = 1, storage, backingOf, LimitTable }: VirtualBoardOptions) {
+  constructor(options: VirtualBoardOptions) {
     super();
+    const {
+      profile,
+      clock,
+      seed = 1,
+      LimitTable,
+      previous,
+      memories = new Memories(options),
+    } = options;
     const timeline = new Timeline(clock);
     const faults = new Faults(timeline, Object.keys(allFaults()), (name) => this.#onFault(name));
     const world: World = {
@@ -76,13 +83,10 @@ export class VirtualBoard extends WithParts {
     this.faults = faults;
     this.pins = pins;
     this.i2c = new I2CBus(world, profile.i2c);
-    this.flash = new Flash(faults, storage);
-    this.journalFlash = new NorFlash(
-      JOURNAL_BYTES,
-      faults,
-      new Random(seed),
-      backingOf?.("journal"),
-    );
+    this.memories = memories;
+    this.flash = memories.settings;
+    this.journalFlash = memories.journal;
+    memories.faults = faults;
     this.io = {
       I2C: i2cClass(world, this.i2c),
       Digital: digitalClass(world, pins),
@@ -93,12 +97,13 @@ export class VirtualBoard extends WithParts {
     };
     const expanders = (this.expanders = new Expanders(world, pins, this.i2c));
     const surroundings = (this.#surroundings = new Surroundings(world));
-    const wiring = { world, pins, i2c: this.i2c, expanders, surroundings, earlier: this };
+    const wiring = { world, pins, i2c: this.i2c, expanders, surroundings, earlier: this, previous };
     this.#models = MODELS.map((model) => {
       const fitted = model.fit(wiring, profile);
       Object.assign(this, fitted.parts);
       return fitted;
     });
+    for (const name of previous?.faults.active ?? []) faults.start(name);
   }
 
   /** What each of the firmware's readings would show if its sensor were perfect. */
@@ -146,8 +151,7 @@ export class VirtualBoard extends WithParts {
     const { opened } = this.#world;
     for (const handle of opened) if (!handle.closesLast) handle.close();
     for (const handle of opened) handle.close();
-    this.flash.restorePower();
-    this.journalFlash.restorePower();
+    this.memories.restorePower();
   }
 
   /**

@@ -1,5 +1,4 @@
 import type { Storage } from "../../drivers/io/io.js";
-import type { Faults } from "./faults.js";
 
 export interface PlannedCut {
   /** Writes and deletions that still succeed first. */
@@ -10,18 +9,25 @@ export interface PlannedCut {
   readonly rest?: "missing" | "erased" | "old";
 }
 
+/** What the partitions of one flash chip share. */
+export interface FlashChip {
+  readonly isFailing: boolean;
+  /** Runs in the instant of a planned cut. */
+  readonly onCut?: () => void;
+}
+
 /** Key-value flash that can fail or lose power. As in NVS, a new value counts once it is whole. */
 export class Flash implements Storage {
   /** Writes and deletions that reached the flash: its wear. */
   writes = 0;
-  readonly #faults: Faults;
+  readonly #chip: FlashChip;
   readonly #cells: Storage;
   #plan?: PlannedCut;
   #cutAtWrite = Infinity;
   #unpowered = false;
 
-  constructor(faults: Faults, cells: Storage = memoryStorage()) {
-    this.#faults = faults;
+  constructor(chip: FlashChip, cells: Storage = memoryStorage()) {
+    this.#chip = chip;
     this.#cells = cells;
   }
 
@@ -58,7 +64,7 @@ export class Flash implements Storage {
   }
 
   #begin(key: string, bytes?: Uint8Array): void {
-    if (this.#faults.has("storage_fail")) throw new Error("flash write failed");
+    if (this.#chip.isFailing) throw new Error("flash write failed");
     if (!this.#unpowered && this.writes++ === this.#cutAtWrite) {
       this.#unpowered = true;
       if (bytes && bytes.length <= (this.#plan?.bytes ?? -1)) this.#cells.write(key, bytes.slice());

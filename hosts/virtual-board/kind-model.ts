@@ -14,6 +14,8 @@ export interface Wiring {
   readonly surroundings: Surroundings;
   /** The parts of the models that were fitted before this one. */
   readonly earlier: object;
+  /** The parts of the board that this one is wired from, if it is. */
+  readonly previous?: object;
 }
 
 /** The physics of one kind of device. `Values` are those of its keys in a profile. */

@@ -44,6 +44,8 @@ const BOARD_FAULTS = {
   pad_stuck: "Output pads keep their level, whatever is written.",
   load_dead: "Relays and lights switch, and nothing follows: no flow, current, light or travel.",
   storage_fail: "Writes to flash fail.",
+  trial_crash: "A new profile or image crashes as it starts.",
+  trial_hang: "A new profile or image hangs as it starts, until the watchdog ends it.",
 };
 
 /** All that can go wrong on a virtual board, besides a power cut. */

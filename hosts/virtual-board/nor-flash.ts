@@ -1,5 +1,5 @@
 import type { FlashRegion } from "../../drivers/io/io.js";
-import type { Faults } from "./faults.js";
+import type { FlashChip } from "./flash.js";
 import type { Random } from "./random.js";
 
 const BLOCK_BYTES = 4096;
@@ -25,9 +25,7 @@ export class NorFlash implements FlashRegion {
   steps = 0;
   /** Blocks that take writes without complaint and no longer hold them. */
   wornBlocks: readonly number[] | undefined;
-  /** Runs in the instant of a planned cut. */
-  onCut: (() => void) | undefined;
-  readonly #faults: Faults;
+  readonly #chip: FlashChip;
   readonly #random: Random;
   readonly #backing: FlashBacking | undefined;
   /** By block: the offset from which it is known to be erased, which makes a write a plain copy. */
@@ -36,13 +34,13 @@ export class NorFlash implements FlashRegion {
   readonly #erasedBlock = new Uint8Array(BLOCK_BYTES).fill(ERASED);
   #cutAtStep = Infinity;
 
-  constructor(sizeBytes: number, faults: Faults, random: Random, backing?: FlashBacking) {
+  constructor(sizeBytes: number, chip: FlashChip, random: Random, backing?: FlashBacking) {
     this.bytes = new Uint8Array(new SharedArrayBuffer(sizeBytes));
     for (let at = 0; at < sizeBytes; at += BLOCK_BYTES) this.bytes.set(this.#erasedBlock, at);
     backing?.load(this.bytes);
     this.erases = new Uint32Array(sizeBytes / BLOCK_BYTES);
     this.#erasedFrom = new Uint32Array(this.erases.length).fill(sizeBytes + 1);
-    this.#faults = faults;
+    this.#chip = chip;
     this.#random = random;
     this.#backing = backing;
   }
@@ -69,7 +67,7 @@ export class NorFlash implements FlashRegion {
       (end - 1) >> 12 === block &&
       this.steps + end - at <= this.#cutAtStep &&
       !this.wornBlocks;
-    if (this.#faults.has("storage_fail")) throw new Error("flash write failed");
+    if (this.#chip.isFailing) throw new Error("flash write failed");
     if (!isPlain) return this.program(at, bytes);
     this.#backing?.save(at, bytes);
     this.bytes.set(bytes, at);
@@ -79,7 +77,7 @@ export class NorFlash implements FlashRegion {
 
   erase(at: number): void {
     if (at % BLOCK_BYTES !== 0) throw new Error("an erase must begin at a block's boundary");
-    if (this.#faults.has("storage_fail")) throw new Error("flash erase failed");
+    if (this.#chip.isFailing) throw new Error("flash erase failed");
     this.begin(at, BLOCK_BYTES);
     const block = this.bytes.subarray(at, at + BLOCK_BYTES);
     const isTorn = this.steps++ === this.#cutAtStep;
@@ -123,7 +121,7 @@ export class NorFlash implements FlashRegion {
   private end(at: number, byteCount: number): void {
     this.#backing?.save(at, this.bytes.subarray(at, at + byteCount));
     if (!this.wasCut) return;
-    this.onCut?.();
+    this.#chip.onCut?.();
     throw new Error("flash lost its power");
   }
 }

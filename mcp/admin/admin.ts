@@ -1,5 +1,6 @@
 import { messageOf } from "../../drivers/core/errors.js";
 import type { JsonObject } from "../../drivers/core/outcome.js";
+import { Sequence, Slices } from "../protocol/pieces.js";
 import type { HttpRequest } from "../transport/http-conversation.js";
 import type { HttpResponse } from "../transport/http-response.js";
 import { Refusal } from "./refusal.js";
@@ -8,8 +9,8 @@ export const ADMIN_PATH = "/admin/";
 
 /** What is under one name, such as `/admin/tokens`. */
 export interface AdminRoutes {
-  /** `rest` is the path after that name and its slash. Undefined if there is no such route. */
-  serve(request: HttpRequest, rest: string): JsonObject | undefined;
+  /** `rest` is the path after that name and its slash. Text is JSON. Undefined: no such route. */
+  serve(request: HttpRequest, rest: string): JsonObject | string | undefined;
 }
 
 /**
@@ -44,7 +45,9 @@ export function queryValue({ query }: HttpRequest, name: string): string | undef
   }
 }
 
-function jsonResponse(status: number, value: JsonObject): HttpResponse {
+function jsonResponse(status: number, value: JsonObject | string): HttpResponse {
   const headers = { "Content-Type": "application/json", "Cache-Control": "no-store" };
-  return { status, headers, body: JSON.stringify(value) };
+  const json = typeof value === "string" ? value : JSON.stringify(value);
+  const isLong = json.length > Slices.CHARS;
+  return { status, headers, body: isLong ? new Sequence([new Slices(json, false)], json) : json };
 }

@@ -8,6 +8,8 @@ import type { Fault, Reply } from "./json-rpc.js";
 export class Client {
   /** Where notifications go that belong to no request. */
   stream: Pick<Exchange, "notify"> | undefined;
+  /** Set while it may know the tools of an earlier run, and has not been told. */
+  declare hasOldTools?: boolean;
   /** Its tool calls in flight. */
   callCount = 0;
   #allowance = BURST_CALLS;

@@ -24,7 +24,7 @@ export const SENT_MS_AGO = "readback/sentMsAgo";
 /** Every property name that the protocol code reads from a client, the commonest first. */
 const PROTOCOL_NAMES =
   "jsonrpc id method params name arguments _meta progressToken requestId result error uri cursor protocolVersion " +
-  "notifications resourceSubscriptions taskId taskIds extensions io.modelcontextprotocol/tasks " +
+  "notifications resourceSubscriptions toolsListChanged taskId taskIds extensions io.modelcontextprotocol/tasks " +
   `io.modelcontextprotocol/protocolVersion io.modelcontextprotocol/clientCapabilities ${SENT_MS_AGO}`;
 
 /**

@@ -121,7 +121,7 @@ export class Methods {
   private introduction({ exchange }: Asked, extensions?: JsonObject): JsonObject {
     const resources = this.#offer.resources.length > 0 ? { subscribe: true } : undefined;
     return {
-      capabilities: { tools: {}, resources, extensions },
+      capabilities: { tools: { listChanged: true }, resources, extensions },
       instructions: this.#offer.instructions(exchange.client.grant),
     };
   }
@@ -221,7 +221,8 @@ export class Methods {
     const uris = this.#offer.resources
       .filter(({ uri, changed }) => changed && wanted.includes(uri))
       .map(({ uri }) => uri);
-    this.#subscriptions.listen(id, uris, exchange);
+    const tools = (params.notifications as JsonObject).toolsListChanged === true || undefined;
+    this.#subscriptions.listen(id, uris, exchange, tools);
   }
 
   private resourceFor(asked: Asked): Resource {

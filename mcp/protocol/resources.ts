@@ -13,6 +13,7 @@ import type { JsonObject } from "../../drivers/core/outcome.js";
 import type { Grant } from "../../drivers/core/rights.js";
 
 export const COALESCE_MS = 100;
+export const TOOLS_CHANGED = "notifications/tools/list_changed";
 
 export interface Resource {
   readonly uri: string;
@@ -35,7 +36,7 @@ interface Subscription {
   /**
    * The open `subscriptions/listen` request. Without one, notifications go to the client's stream.
    */
-  readonly listen?: { readonly id: Id; readonly exchange: Exchange };
+  readonly listen?: { readonly id: Id; readonly exchange: Exchange; readonly tools?: true };
 }
 
 /**
@@ -63,9 +64,11 @@ export class Subscriptions {
     this.remove((each) => each.client === client && !each.listen && each.uris[0] === uri);
   }
 
-  listen(id: Id, uris: readonly string[], exchange: Exchange): void {
-    this.add({ client: exchange.client, uris, stale: [], listen: { id, exchange } });
-    const notifications = uris.length > 0 ? { resourceSubscriptions: uris } : {};
+  listen(id: Id, uris: readonly string[], exchange: Exchange, tools?: true): void {
+    const listen = tools ? { id, exchange, tools } : { id, exchange };
+    this.add({ client: exchange.client, uris, stale: [], listen });
+    const resourceSubscriptions = uris.length > 0 ? uris : undefined;
+    const notifications = { toolsListChanged: tools, resourceSubscriptions };
     exchange.notify(
       notificationText("notifications/subscriptions/acknowledged", {
         _meta: tag(id),
@@ -95,6 +98,12 @@ export class Subscriptions {
 
   forget(client: Client): void {
     this.remove((each) => each.client === client && !each.listen);
+  }
+
+  announceNewTools(): void {
+    for (const { listen } of this.#all)
+      if (listen?.tools)
+        listen.exchange.notify(notificationText(TOOLS_CHANGED, { _meta: tag(listen.id) }));
   }
 
   endAll(): void {

@@ -120,6 +120,11 @@ export class McpServer {
     return this.#subscriptions.isListening(exchange);
   }
 
+  /** Tells the clients that have asked for it with `subscriptions/listen`. */
+  announceNewTools(): void {
+    this.#subscriptions.announceNewTools();
+  }
+
   /** Tells listening clients that no more will come. */
   endSubscriptions(): void {
     this.#subscriptions.endAll();

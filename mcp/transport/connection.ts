@@ -36,6 +36,8 @@ export interface Conversation {
    * `resume`.
    */
   consume(bytes: Uint8Array): number;
+  /** Sends a notification, if this is the stream of a session that began with `initialize`. */
+  announce(text: string): void;
   /** The request that waited for a place can be served. */
   placed?(): void;
   /** Several times a second, with the time since bytes last came and since bytes last left. */

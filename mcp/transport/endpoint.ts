@@ -1,3 +1,5 @@
+import { notificationText } from "../protocol/json-rpc.js";
+import { TOOLS_CHANGED } from "../protocol/resources.js";
 import type { McpServer } from "../protocol/server.js";
 import { ADMIN_PATH, serveAdmin, type AdminRoutes } from "../admin/admin.js";
 import { refuseForeignPage, type Access } from "./access.js";
@@ -22,6 +24,8 @@ export interface EndpointOptions extends PoolOptions {
   readonly server: McpServer;
   readonly access: Access;
   readonly tokens?: NamedTokens;
+  /** The last run may have had other tools. */
+  readonly mayHaveNewTools?: boolean;
   /** By the name after `/admin/`. */
   readonly admin?: Readonly<Record<string, AdminRoutes | undefined>>;
   /** Hears of each request that is refused for who or where it is from. */
@@ -37,7 +41,7 @@ export class Endpoint extends HttpServer {
   constructor(options: EndpointOptions) {
     const { server, access, sha1Base64, admin = {}, onRefused } = options;
     const gatekeeper = new Gatekeeper(access, options.tokens, options.clock);
-    const http = new StreamableHttp(server, options.randomBytes);
+    const http = new StreamableHttp(server, options.randomBytes, options.mayHaveNewTools);
     let goodHost: string | undefined;
     super({
       ...options,
@@ -65,6 +69,11 @@ export class Endpoint extends HttpServer {
       },
     });
     this.#server = server;
+  }
+
+  announceNewTools(): void {
+    this.#server.announceNewTools();
+    this.announce(notificationText(TOOLS_CHANGED, {}));
   }
 
   override close(): void {

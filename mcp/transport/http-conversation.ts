@@ -76,6 +76,10 @@ export class HttpConversation implements Conversation {
     return this.advance(parser, bytes);
   }
 
+  announce(text: string): void {
+    this.#responder?.watcher?.announce(text);
+  }
+
   placed(): void {
     if (this.#request) this.serve(this.#request);
   }
@@ -196,6 +200,7 @@ export class HttpConversation implements Conversation {
 /** Follows a response that takes time. */
 export interface Watcher {
   readonly activity: Activity;
+  announce(text: string): void;
   /** Nothing has been sent for `HEARTBEAT_MS`. */
   quiet(): void;
   /** The connection ended before the whole response had left. */

@@ -44,6 +44,10 @@ export class HttpServer {
         connection.dismiss("revoked");
   }
 
+  protected announce(text: string): void {
+    for (const { conversation } of this.#pool.places.all) conversation?.announce(text);
+  }
+
   /** Closes every connection. */
   close(): void {
     this.#pool.places.close();

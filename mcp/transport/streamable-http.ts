@@ -2,11 +2,13 @@ import type { Client, Exchange, MirroredHeaders } from "../protocol/exchange.js"
 import {
   errorText,
   INVALID_REQUEST,
+  notificationText,
   RpcError,
   type Fault,
   type Reply,
 } from "../protocol/json-rpc.js";
 import { Sequence, type Piece, type Pieces } from "../protocol/pieces.js";
+import { TOOLS_CHANGED } from "../protocol/resources.js";
 import { INITIALIZE_REVISIONS, STATELESS_REVISION } from "../protocol/revisions.js";
 import type { McpServer } from "../protocol/server.js";
 import type { Activity } from "./connection.js";
@@ -24,7 +26,11 @@ export class StreamableHttp {
   readonly #server: McpServer;
   readonly #sessions: HttpSessions;
 
-  constructor(server: McpServer, randomBytes: (count: number) => Uint8Array) {
+  constructor(
+    server: McpServer,
+    randomBytes: (count: number) => Uint8Array,
+    private readonly mayHaveNewTools = false,
+  ) {
     this.#server = server;
     this.#sessions = new HttpSessions(server, randomBytes);
   }
@@ -45,11 +51,14 @@ export class StreamableHttp {
     const isLost =
       method === "GET" && sessionId !== undefined && this.#sessions.wasForgotten(sessionId);
     if (isLost) revision = undefined;
+    const isFromBefore =
+      this.mayHaveNewTools && revision && this.#sessions.wasForgotten(sessionId!);
     const client = this.#sessions.clientFor(
       revision && sessionId,
       request.remoteAddress,
       request.grant!,
     );
+    if (isFromBefore) client.hasOldTools = true;
     const exchange = new HttpExchange(
       request,
       responder,
@@ -146,12 +155,19 @@ class HttpExchange implements Exchange, Watcher {
     return true;
   }
 
+  announce(text: string): void {
+    if (this.client.stream === this) this.notify(text);
+  }
+
   sendEarly(reply: Reply): void {
     this.beginEvents();
     this.#responder.write(asEvent(reply));
   }
 
   finish(reply?: Reply, fault?: Fault | "cancelled"): void {
+    // A session outlives a restart, and hears of it with its first reply.
+    if (this.client.hasOldTools && reply && !fault && this.wantsProgress)
+      this.client.hasOldTools = !this.notify(notificationText(TOOLS_CHANGED, {}));
     // A request must get JSON or a stream, and a cancelled one no reply: so it gets an empty
     // stream.
     if (fault === "cancelled" || (reply && !fault && this.#accepts === "events"))

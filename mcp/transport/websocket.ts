@@ -148,6 +148,10 @@ class WebSocketConversation implements Conversation, FrameListener, Exchange {
     return true;
   }
 
+  announce(text: string): void {
+    if (this.revision) this.notify(text);
+  }
+
   sendEarly(reply: Reply): void {
     this.finish(reply);
   }

@@ -64,6 +64,7 @@ test("C learns every safe level, and which hardware there is", () => {
     "FLOATING_PINS 0x80000000000ULL",
     "HAS_AUDIO 0",
     "HAS_POWER_BUTTON 0",
+    "SLOTS 1",
   ]);
 });
 

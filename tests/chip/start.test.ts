@@ -7,14 +7,19 @@ import { nodePlatform } from "../../hosts/node/platform.js";
 import { VirtualClock } from "../../hosts/node/virtual-clock.js";
 import { NorFlash } from "../../hosts/virtual-board/nor-flash.js";
 
-const { records } = nodePlatform();
+const { records, sha1Base64, sha256Base64 } = nodePlatform();
 
 const SECRETS = { ssid: "home", password: "correct horse", token: "battery-staple" };
 
 const PUMP = { name: "pump", relays: { pump: { pin: 21, active_low: true } } };
 
+const emptyPartitions = () => ({
+  journal: new NorFlash(0x90000, {}),
+  profile: new NorFlash(0x10000, {}),
+});
+
 /** `overrides` replace natives. */
-async function boot(board = PUMP, overrides = {}) {
+async function boot(board = PUMP, overrides = {}, partitions = emptyPartitions()) {
   const chip = {
     clock: new VirtualClock(),
     events: [],
@@ -23,11 +28,10 @@ async function boot(board = PUMP, overrides = {}) {
     levels: {},
     imported: [],
   };
-  const journal = new NorFlash(0x90000, new Set());
   const natives = {
-    xs_readback_flash_map: () => journal.bytes.buffer,
-    xs_readback_flash_write: (_name, at, bytes) => journal.write(at, bytes),
-    xs_readback_flash_erase: (_name, at) => journal.erase(at),
+    xs_readback_flash_map: (name) => partitions[name].bytes.buffer,
+    xs_readback_flash_write: (name, at, bytes) => partitions[name].write(at, bytes),
+    xs_readback_flash_erase: (name, at) => partitions[name].erase(at),
     xs_readback_time_start: (server) => (chip.timeServers = [...(chip.timeServers ?? []), server]),
     xs_readback_time_of_day_ms: () => 0,
     xs_records_cells: records.cells,
@@ -86,7 +90,7 @@ async function boot(board = PUMP, overrides = {}) {
   const idle = ["io/analog", "io/i2c", "io/pwm"];
   const modules = {
     ...Object.fromEntries(
-      [...idle.map((name) => `embedded:${name}`), "crypt", "net"].map((name) => [name, class {}]),
+      [...idle.map((name) => `embedded:${name}`), "net"].map((name) => [name, class {}]),
     ),
     "embedded:network/interface/wifi": WiFi,
     "embedded:storage/key-value": { open: () => namespace },
@@ -108,6 +112,7 @@ async function boot(board = PUMP, overrides = {}) {
   jest.dontMock("../../main.js");
   for (const [name, value] of Object.entries(modules))
     jest.doMock(name, () => ({ __esModule: true, default: value }), { virtual: true });
+  jest.doMock("../../hosts/xs/builtins.js", () => ({ sha1Base64, sha256Base64 }));
   const main = await import("../../main.js");
   jest.doMock("../../main.js", () => ({
     ...main,

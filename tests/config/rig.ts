@@ -10,7 +10,11 @@ import { Timeline } from "../../hosts/virtual-board/timeline.js";
  */
 export function flashRig(clock = new VirtualClock()) {
   const faults = new Faults(new Timeline(clock), ["storage_fail"], () => {});
-  const flash = new Flash(faults);
+  const flash = new Flash({
+    get isFailing() {
+      return faults.has("storage_fail");
+    },
+  });
   let settings;
   const boot = () => {
     settings?.close();

@@ -9,7 +9,7 @@ const BLOCK_BYTES = 4096;
 /** The refusals' ring has six blocks, and the one that is being erased holds nothing. */
 const SURELY_KEPT_BYTES = 4 * (BLOCK_BYTES - 1100);
 
-const flashOf = (seed = 1) => new NorFlash(JOURNAL_BYTES, new Set(), new Random(seed));
+const flashOf = (seed = 1) => new NorFlash(JOURNAL_BYTES, {}, new Random(seed));
 const entry = (number, bytes = 200) => JSON.stringify([`a-${number}`, "", "", "x".repeat(bytes)]);
 
 function readAll(rings, ring = Ring.refusals) {

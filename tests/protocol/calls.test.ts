@@ -192,7 +192,7 @@ describe("subscriptions", () => {
     rig.endpoint.close();
     for (const { seen } of sockets) {
       expect(seen.messages.map((each) => each.params ?? each.result)).toEqual([
-        { _meta: tag(7), notifications: { resourceSubscriptions: [uri] } },
+        { _meta: tag(7), notifications: { toolsListChanged: true, resourceSubscriptions: [uri] } },
         { _meta: tag(7), uri },
         { _meta: tag(7), resultType: "complete" },
       ]);

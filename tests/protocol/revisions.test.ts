@@ -23,7 +23,7 @@ describe("initialize", () => {
     expect(rig.webSocket().say(rpc(1, "initialize", { protocolVersion })).result).toEqual({
       protocolVersion: agreed,
       serverInfo: { name: "fixtures", version: "1" },
-      capabilities: { tools: {}, resources: { subscribe: true } },
+      capabilities: { tools: { listChanged: true }, resources: { subscribe: true } },
       instructions: "For tests.",
     });
   });

@@ -1,6 +1,10 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
+import { resolveProfile } from "../../drivers/profile.js";
 import { ImprovService } from "../../hosts/provisioning/improv-service.js";
 import { establishSecrets } from "../../hosts/provisioning/secrets.js";
+import { NorFlash } from "../../hosts/virtual-board/nor-flash.js";
+import { Maintenance } from "../../mcp/admin/maintenance.js";
+import { StoredProfile } from "../../mcp/admin/stored-profile.js";
 import { flashRig } from "../config/rig.js";
 
 export const HOME = { ssid: "Café ☕", password: ' pa"ss $wörd ' };
@@ -25,6 +29,20 @@ export function provisioningRig({ write, clock: givenClock, built = {} }) {
   const pause = () => new Promise((resolve) => clock.after(JOIN_MS, resolve));
   const board = { ...storage, clock, built, starts: 0, restart };
 
+  const profileFlash = new NorFlash(0x10000, {});
+  const maintenance = new Maintenance({
+    stored: new StoredProfile({
+      builtIn: resolveProfile({ name: "bare" }, "the rig"),
+      openProfileFlash: () => profileFlash,
+      sha256Base64: (text) => createHash("sha256").update(text).digest("base64"),
+    }),
+    storage: storage.flash,
+    clock,
+    start: { cause: "power_on" },
+    restart,
+    log() {},
+  });
+
   function restart() {
     const settings = boot();
     const { token, warning } = establishSecrets(settings, board.built, randomBytes);
@@ -45,6 +63,7 @@ export function provisioningRig({ write, clock: givenClock, built = {} }) {
       version: "1.2.3",
       deviceName: "readback-a1",
       restart,
+      maintenance,
     });
     Object.assign(board, {
       settings,

@@ -68,9 +68,9 @@ class Episode {
     this.#weights = drawWeights(dice, device.board.profile);
     this.#clientCount = 2 + dice.below(3);
     this.#httpShare = dice.pick(0, 0.3, 1);
-    const { journalFlash } = device.board;
-    const silenceFirmware = journalFlash.onCut;
-    journalFlash.onCut = () => {
+    const { memories } = device.board;
+    const silenceFirmware = memories.onCut;
+    memories.onCut = () => {
       silenceFirmware();
       this.#isCut = true;
       device.clock.after(0, () => this.#onCutDuringWrite());

@@ -25,7 +25,10 @@ export class Saboteur {
     this.#clock = clock;
     this.#recorder = recorder;
     this.#dice = dice;
-    const modelled = Object.keys(faultsOf(board.profile));
+    // No episode changes its profile or its image.
+    const modelled = Object.keys(faultsOf(board.profile)).filter(
+      (name) => !name.startsWith("trial_"),
+    );
     const byHand = KINDS.map(({ faults = {} }) => Object.keys(faults))
       .filter((names) => names.some((name) => modelled.includes(name)))
       .flatMap((names) => names.filter((name) => TRAITS[name].apply));

@@ -35,7 +35,11 @@ export class Door {
   #hand: { direction: Direction; onArrival: () => void } | undefined;
   #next: Timer | undefined;
 
-  constructor({ world, surroundings, earlier }: Wiring, name: string, part: CoverProfile) {
+  constructor(
+    { world, surroundings, earlier, previous }: Wiring,
+    name: string,
+    part: CoverProfile,
+  ) {
     const { relays } = earlier as { relays: Record<string, Load> };
     const endStop = (input: string | undefined): Quantity | undefined =>
       input
@@ -49,8 +53,11 @@ export class Door {
     this.#percentPerMs = 100 / (SHARE_OF_TRAVEL * part.travel_ms);
     this.#opened = endStop(part.opened);
     this.#closed = endStop(part.closed);
-    this.#opened?.set(false);
-    this.#closed?.set(true);
+    const before = (previous as { covers?: Record<string, Door> })?.covers?.[name];
+    this.#percent = before?.percentOpen ?? 0;
+    if (before) this.#lastDirection = before.#lastDirection;
+    this.#opened?.set(this.#percent === 100);
+    this.#closed?.set(this.#percent === 0);
     if (part.toggle) relays[part.toggle].watch((isPressed) => isPressed && this.press());
     const powered = [0, 0];
     [part.open, part.close].forEach((relay, index) =>

@@ -22,17 +22,18 @@ export class Relay implements Load {
   #closed = false;
   /** `#closed`, bounce aside. */
   #isPowered = false;
-  #closes = 0;
+  #closes: number;
   #onPower: readonly ((isPowered: boolean) => void)[] = [];
   #changedAtMs = -Infinity;
   #forced?: boolean;
   #motion?: Timer;
 
-  constructor({ world, pins, expanders }: Wiring, name: string, wiring: RelayProfile) {
+  constructor({ world, pins, expanders, previous }: Wiring, name: string, wiring: RelayProfile) {
     this.#world = world;
     this.#pins = pins;
     this.#name = name;
     this.#wiring = wiring;
+    this.#closes = (previous as { relays?: Record<string, Relay> })?.relays?.[name]?.closes ?? 0;
     this.#coilPins = expanders.pinsOf(wiring);
     this.#coilPins.pull(wiring.pin, wiring.active_low ? 1 : 0);
     this.#coilPins.watch(wiring.pin, () => this.follow());

@@ -1,4 +1,4 @@
-/* What C must know of the board before JavaScript runs. `readback flash` writes this file from the profile. */
+/* What C must know before JavaScript runs. A stored profile brings its own pins. `readback flash` writes this file from the profile. */
 
 /* GPIOs, a bit each: outputs by their safe level, and pins that the ROM drives and the board does too. */
 #define RB_SAFE_LOW_PINS 0x0ULL
@@ -8,3 +8,6 @@
 /* Whether to link these, whose code takes internal RAM. */
 #define RB_HAS_AUDIO 1
 #define RB_HAS_POWER_BUTTON 1
+
+/* For images, in partitions.csv. */
+#define RB_SLOTS 1

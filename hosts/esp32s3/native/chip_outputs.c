@@ -3,6 +3,7 @@
 
 #include "driver/gpio.h"
 #include "driver/rtc_io.h"
+#include "esp_partition.h"
 #include "esp_sleep.h"
 #include "esp_system.h"
 #include "soc/gpio_reg.h"
@@ -10,6 +11,7 @@
 
 #include "chip_start.h"
 #include "idf_result.h"
+#include "profile_header.h"
 #include "readback_image.h"
 
 static uint64_t low_pins = RB_SAFE_LOW_PINS, high_pins = RB_SAFE_HIGH_PINS;
@@ -36,11 +38,24 @@ static rb_result let_float(gpio_num_t pin) {
   return RB_CALL(gpio_config, &(gpio_config_t){.pin_bit_mask = 1ULL << pin, .mode = GPIO_MODE_INPUT});
 }
 
+/* False if the built-in profile is the one in force. */
+static bool read_stored_header(rb_profile_header *chosen) {
+  const esp_partition_t *partition = esp_partition_find_first(ESP_PARTITION_TYPE_DATA, ESP_PARTITION_SUBTYPE_ANY, "profile");
+  rb_profile_header headers[2] = {0};
+  for (int slot = 0; partition && slot < 2; slot++)
+    esp_partition_read(partition, slot * RB_PROFILE_SLOT_BYTES, &headers[slot], sizeof *headers);
+  const rb_profile_header *found = rb_profile_choose(headers);
+  if (found) *chosen = *found;
+  return found;
+}
+
 /* Runs before the scheduler starts. start.ts does the same again, and reports a failure. */
 __attribute__((constructor)) static void park_at_boot(void) {
+  rb_profile_header stored = {.floating_pins = RB_FLOATING_PINS};
+  if (read_stored_header(&stored)) low_pins = stored.low_pins, high_pins = stored.high_pins;
   for (int pin = 0; pin < GPIO_NUM_MAX; pin++) {
     if ((low_pins | high_pins) >> pin & 1) drive(pin, high_pins >> pin & 1);
-    if (RB_FLOATING_PINS >> pin & 1) let_float(pin);
+    if (stored.floating_pins >> pin & 1) let_float(pin);
   }
   esp_register_shutdown_handler(rb_make_outputs_safe);
 }

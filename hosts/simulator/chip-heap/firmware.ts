@@ -10,6 +10,8 @@ import { Settings } from "../../../drivers/config/settings.js";
 import Decoder from "../../../drivers/audio/stream/xs/native-decoder.js";
 import { startFirmware } from "../../../main.js";
 import records from "../../../drivers/journal/xs/native-records.js";
+import { Maintenance } from "../../../mcp/admin/maintenance.js";
+import { StoredProfile } from "../../../mcp/admin/stored-profile.js";
 import scanner from "../../../mcp/scanner/xs/native-scanner.js";
 import { sha1Base64, sha256Base64 } from "../../xs/builtins.js";
 import { createClock } from "../../xs/clock.js";
@@ -18,15 +20,15 @@ import { freeHeap } from "../../xs/heap.js";
 import { httpClient } from "../../xs/http-client.js";
 import { listen } from "../../xs/listen.js";
 import { randomBytes } from "../system.js";
-import { BoardI2S, BoardJournalFlash, BoardStorage, callBack, ioOf } from "./handles.js";
+import { BoardI2S, BoardPartition, BoardStorage, callBack, ioOf } from "./handles.js";
 import { dispatch, toBoard, type BootOptions, type ToFirmware } from "./messages.js";
 
-let profile: Profile;
+let builtIn: Profile;
 let io: IO;
 
 const receiver = Object.freeze<ToFirmware>({
   flash(flashed) {
-    profile = flashed.profile;
+    builtIn = flashed.profile;
     io = ioOf(flashed.io);
   },
   boot(options) {
@@ -39,14 +41,19 @@ export default function receive(name: string, ...values: unknown[]): unknown {
   return dispatch(receiver, name, values);
 }
 
-async function boot({ port, token, origins }: BootOptions): Promise<void> {
+async function boot({ port, token, origins, cause = "power_on" }: BootOptions): Promise<void> {
   const clock = createClock(log);
+  const openProfileFlash = (): BoardPartition => new BoardPartition("profile");
+  const stored = new StoredProfile({ builtIn, openProfileFlash, sha256Base64 });
+  const { profile } = stored;
+  const [storage, start] = [new BoardStorage(), { cause }];
+  const maintenance = new Maintenance({ stored, storage, clock, start, restart, log });
   const firmware = await startFirmware({
     profile,
     clock,
     io,
     I2S: BoardI2S,
-    settings: new Settings(new BoardStorage(), clock),
+    settings: new Settings(storage, clock),
     http: httpClient,
     Decoder,
     scanner,
@@ -54,9 +61,10 @@ async function boot({ port, token, origins }: BootOptions): Promise<void> {
     sha1Base64,
     sha256Base64,
     records,
-    openJournalFlash: () => new BoardJournalFlash(),
+    openJournalFlash: () => new BoardPartition("journal"),
     timeOfDayMs: Date.now,
-    start: { cause: "power_on" },
+    start,
+    maintenance,
     freeHeap,
     keepsToolList: !profile.audio,
     log,
@@ -66,6 +74,10 @@ async function boot({ port, token, origins }: BootOptions): Promise<void> {
   firmware.actions.ended.add(tellWorkbench);
   const openPort = listen(port, (socket) => firmware.accept(socket), clock, log);
   toBoard("serving", openPort);
+}
+
+function restart(): void {
+  toBoard("restart");
 }
 
 function log(line: string): void {

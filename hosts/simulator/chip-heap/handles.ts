@@ -12,7 +12,7 @@ import type {
 import type { FlashRegion, IO, Storage } from "../../../drivers/io/io.js";
 import {
   dispatch,
-  JOURNAL_ID,
+  PARTITION_IDS,
   STORAGE_ID,
   toBoard,
   type CallbackName,
@@ -99,15 +99,19 @@ export class BoardStorage implements Storage {
 }
 
 /** The board shares the flash's memory, as the chip maps it. */
-export class BoardJournalFlash implements FlashRegion {
-  readonly bytes = new Uint8Array(toBoard("mapJournal"));
+export class BoardPartition implements FlashRegion {
+  readonly bytes: Uint8Array;
+
+  constructor(private readonly name: keyof typeof PARTITION_IDS) {
+    this.bytes = new Uint8Array(toBoard("map", name));
+  }
 
   write(at: number, bytes: Uint8Array): void {
-    toBoard("call", JOURNAL_ID, "write", at, bytes);
+    toBoard("call", PARTITION_IDS[this.name], "write", at, bytes);
   }
 
   erase(at: number): void {
-    toBoard("call", JOURNAL_ID, "erase", at);
+    toBoard("call", PARTITION_IDS[this.name], "erase", at);
   }
 }
 

@@ -21,6 +21,7 @@ export interface BootOptions {
   readonly port: number;
   readonly token: string | undefined;
   readonly origins: readonly string[];
+  readonly cause?: string;
 }
 
 /** Travels in place of a function, which the firmware's handle keeps under this name. */
@@ -30,7 +31,7 @@ export interface CallbackName {
 
 /** The handles that are always open. */
 export const STORAGE_ID = 0;
-export const JOURNAL_ID = 1;
+export const PARTITION_IDS = { journal: 1, profile: 2 } as const;
 
 export interface ToFirmware {
   flash(flashed: Flashed): void;
@@ -45,7 +46,8 @@ export interface ToBoard {
   openI2S(options: object): { id: number; coreId: number };
   call(id: number, method: string, ...values: unknown[]): unknown;
   get(id: number, name: string): unknown;
-  mapJournal(): ArrayBufferLike;
+  map(partition: keyof typeof PARTITION_IDS): ArrayBufferLike;
+  restart(): void;
   log(line: string): void;
   ended(tool: string, calledAtMs: number, envelope: object): void;
   serving(port: number): void;

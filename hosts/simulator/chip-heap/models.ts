@@ -4,7 +4,7 @@ import type { VirtualBoard } from "../../virtual-board/board.js";
 import { mapValues } from "../../virtual-board/kind-model.js";
 import {
   dispatch,
-  JOURNAL_ID,
+  PARTITION_IDS,
   STORAGE_ID,
   toFirmware,
   type CallbackName,
@@ -51,7 +51,8 @@ export class Models {
     this.#classes = board.io as unknown as Record<string, ModelClass>;
     this.#I2S = I2S;
     this.#byId[STORAGE_ID] = board.flash;
-    this.#byId[JOURNAL_ID] = board.journalFlash;
+    this.#byId[PARTITION_IDS.journal] = board.memories.journal;
+    this.#byId[PARTITION_IDS.profile] = board.memories.profile;
   }
 
   open(className: string, options: object): { id: number; fields: object } {

@@ -16,11 +16,15 @@ export default function start(): void {
   launch(async ({ options, profile, wire, workbenchPage, clock, log }) => {
     const { token } = options;
     const heap = { ...(await chipSizes()), ...(options as { heap?: Partial<HeapOptions> }).heap };
-    const board = new VirtualBoard({ profile, clock, LimitTable });
-    wire(board, clock);
     const origins: string[] = [];
     const device = new ChipHeapDevice({
-      board,
+      profile,
+      wired(wiring, previous) {
+        const memories = previous?.memories;
+        const board = new VirtualBoard({ profile: wiring, clock, LimitTable, memories, previous });
+        wire(board, clock);
+        return board;
+      },
       heap,
       port: Number(options.port),
       token,

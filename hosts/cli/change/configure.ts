@@ -1,0 +1,113 @@
+import { orNull } from "../../../drivers/core/errors.js";
+import { resolveProfile, strappingWarnings } from "../../../drivers/profile.js";
+import { loadProfile, readProfileAsTyped, shippedProfiles } from "../../node/load-profile.js";
+import { parseEndpoint } from "../endpoint.js";
+import { EXIT, Failure } from "../failure.js";
+import { print, printJson, warn } from "../terminal.js";
+import { differences } from "./differences.js";
+import { oneByOne, overNetwork, seeThrough, whyRolledBack, type Target } from "./target.js";
+
+export interface ConfigureFlags {
+  readonly token?: string;
+  readonly dryRun?: boolean;
+  readonly json?: boolean;
+}
+
+type Typed = Record<string, unknown>;
+
+/** `words` are one device, to read its profile, or devices and then a profile. */
+export async function configure(words: readonly string[], flags: ConfigureFlags): Promise<void> {
+  if (words.length === 1)
+    return using(words[0], flags, async (target) => {
+      const profile = await target.readProfile();
+      if (flags.json) printJson(profile);
+      else print(JSON.stringify(profile, undefined, 2));
+    });
+  const devices = words.slice(0, -1);
+  const typed = checkedProfile(words.at(-1)!);
+  // Every address is checked before any board is changed.
+  const names = devices.map((device) =>
+    isPort(device) ? device : overNetwork(parseEndpoint(device, flags.token)).where,
+  );
+  await oneByOne(names, (index) =>
+    using(devices[index], flags, (target) => rewire(target, typed, devices.length > 1, flags)),
+  );
+}
+
+function isPort(device: string): boolean {
+  return /^(usb$|COM\d+$|\.{0,2}\/)/i.test(device);
+}
+
+async function using(
+  device: string,
+  { token }: ConfigureFlags,
+  work: (target: Target) => Promise<void>,
+): Promise<void> {
+  const target = isPort(device)
+    ? await (await import("./over-usb.js")).overUsb(device)
+    : overNetwork(parseEndpoint(device, token));
+  await work(target).finally(() => target.close());
+}
+
+/** Without its defaults, so that a device with an older firmware meets no key that it does not know. */
+function checkedProfile(nameOrFile: string): Typed {
+  try {
+    const profile = loadProfile(nameOrFile);
+    if (!shippedProfiles().has(nameOrFile))
+      strappingWarnings(profile).forEach((line) => warn(`${nameOrFile}: ${line}`));
+    return { ...(readProfileAsTyped(nameOrFile).value as Typed), $schema: undefined };
+  } catch (thrown) {
+    throw new Failure((thrown as Error).message, EXIT.usage);
+  }
+}
+
+async function rewire(
+  target: Target,
+  typed: Typed,
+  keepsName: boolean,
+  { dryRun, json }: ConfigureFlags,
+): Promise<void> {
+  const before = await target.report();
+  const text = JSON.stringify(keepsName ? { ...typed, name: before.name } : typed);
+  const changes = differences(
+    withDefaults(await target.readProfile()),
+    withDefaults(JSON.parse(text) as Typed),
+  );
+  const tell = (outcome: string, sentence: string, warnings = before.warnings): void => {
+    if (json) printJson({ device: target.where, outcome, changes, warnings });
+    else print([sentence, ...warnings.map((line) => `Warning: ${line}`)].join("\n"));
+  };
+  if (!json) changes.forEach((line) => print(line));
+  if (changes.length === 0 && before.on_trial !== "profile" && !before.restarting)
+    return tell("unchanged", `${target.where} already serves with this profile.`);
+  if (dryRun) return tell("not_sent", `Nothing was sent to ${target.where}.`);
+  // An earlier command was cut short, and its profile is still on trial.
+  const after =
+    changes.length === 0
+      ? await target.keep("profile", before.profile)
+      : await sendAndKeep(target, before, text);
+  tell("kept", `${target.where} serves with the new profile, and has kept it.`, after.warnings);
+}
+
+async function sendAndKeep(
+  target: Target,
+  before: Awaited<ReturnType<Target["report"]>>,
+  text: string,
+) {
+  const id = await target.sendProfile(text).catch((thrown: unknown) => {
+    if (!(thrown instanceof Failure) || thrown.exitCode !== EXIT.unreachable) throw thrown;
+    const fate =
+      "If the profile arrived, the device goes back to the old one by itself, unless you repeat this command first.";
+    throw new Failure(`${thrown.message}\n${fate}`, EXIT.unreachable);
+  });
+  const after = await seeThrough(target, before, "profile", id);
+  if (after.profile === id) return after;
+  throw new Failure(
+    `${target.where} serves with its old profile. The new one was rolled back: ${whyRolledBack(after)}.`,
+  );
+}
+
+/** A profile that only a newer firmware understands is compared as it is. */
+function withDefaults(profile: object): unknown {
+  return JSON.parse(JSON.stringify(orNull(() => resolveProfile(profile, "")) ?? profile));
+}
