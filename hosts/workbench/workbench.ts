@@ -52,8 +52,8 @@ export class Workbench {
   /** A ring. */
   readonly #actions: EndedAction[] = [];
   #actionCount = 0;
-  /** A new profile brings a new board. */
-  #known: { board: VirtualBoard; id: string } | undefined;
+  /** Each process, and each board in it, has a workbench of its own. */
+  readonly #setupId = `${Date.now()}-${Math.random()}`;
 
   constructor(options: WorkbenchOptions) {
     this.#options = options;
@@ -63,16 +63,11 @@ export class Workbench {
     this.#actions[this.#actionCount++ % MAX_ACTIONS] = action;
   }
 
-  get #setupId(): string {
-    const { board } = this.#options;
-    if (board !== this.#known?.board) this.#known = { board, id: `${Date.now()}-${Math.random()}` };
-    return this.#known.id;
-  }
-
   #setup(): SetupView {
     const { profile, readings } = this.#options.board;
     const sensed = mapValues(readings, (_, { nature, drivenBy }) => ({
-      range: nature.range,
+      // Copied, because XS cannot turn a preloaded list into JSON.
+      range: nature.range && ([...nature.range] as const),
       driven_by: drivenBy,
     }));
     return {

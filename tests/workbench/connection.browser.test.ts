@@ -1,4 +1,4 @@
-import { freePort } from "../cli/command.js";
+import { freePort, run } from "../cli/command.js";
 import { connectClient } from "../support/clients.js";
 import {
   afterThisTest,
@@ -36,6 +36,15 @@ describeInBrowser("the workbench's connection", () => {
     expect(await actions.allTextContents()).toEqual([expect.stringMatching(/^button 55/)]);
     expect(await button("set_servo").count()).toBe(0);
     expect(await notices.textContent()).toBe("");
+  });
+
+  test("it follows readback configure to the new profile's parts and tools", async () => {
+    const { target, callTool, row, button } = await openBench({ simulator: false });
+    const profile = profileWith({ servos: {}, lights: { desk: { pin: 15 } } });
+    expect(await run(["configure", target.http, profile])).toMatchObject({ code: 0 });
+    await textOf(await callTool("set_light", { brightness: 100 }), "Unverified");
+    await textOf(row("desk"), "100% duty");
+    expect([await row("arm").count(), await button("set_servo").count()]).toEqual([0, 0]);
   });
 
   test("a power cut ends the old answers, and keeps what was typed", async () => {

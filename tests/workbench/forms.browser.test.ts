@@ -1,7 +1,7 @@
 import { run } from "../cli/command.js";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { afterThisTest, describeInBrowser, openBench, textOf, until } from "./rig.js";
+import { afterThisTest, describeInBrowser, openBench, profileWith, textOf, until } from "./rig.js";
 
 describeInBrowser("the workbench's forms", () => {
   test("a time limit that is no number is an error at its field, and the motor stays off", async () => {
@@ -51,6 +51,16 @@ describeInBrowser("the workbench's forms", () => {
     expect(await textOf(await callTool("get_history"), "start: cause power_on")).not.toMatch(
       /[{}"]/,
     );
+  });
+
+  test("a recording can be played where its answer is", async () => {
+    const pins = { mclk: 14, bclk: 13, ws: 11, dout: 12, din: 10 };
+    const board = profileWith({
+      audio: { codec: "es8388", pins, microphone: true, recording: true },
+    });
+    const { callTool } = await openBench({ board });
+    const player = (await callTool("record_audio", { duration_ms: 300 })).locator("audio");
+    expect(await until(() => player.evaluate(({ duration }) => duration))).toBeCloseTo(0.3, 1);
   });
 
   test("a call whose answer is lost is repeated under its own request id, and acts once", async () => {

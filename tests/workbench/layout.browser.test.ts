@@ -1,15 +1,31 @@
-import { describeInBrowser, openBench, otherClient, PHONE, profileWith, textOf } from "./rig.js";
+import {
+  describeInBrowser,
+  openBench,
+  otherClient,
+  PHONE,
+  profileWith,
+  textOf,
+  until,
+} from "./rig.js";
 
 const LONG_NAME = "greenhouse_north_window_heater_2";
 
 const CONTROLS = "button, select, summary, input, [tabindex]";
 
-/** Runs in the page, as does the next. */
+/** Runs in the page, as do the next two. */
 function overflowing(elements) {
   const spills = (element) => element.scrollWidth > element.clientWidth + 1;
   return elements
     .filter((element) => element.clientWidth > 0 && spills(element))
     .map((element) => element.textContent);
+}
+
+function textsOutside(svg) {
+  const { left, right } = svg.getBoundingClientRect();
+  const isOutside = (box) => box.left < left - 1 || box.right > right + 1;
+  return [...svg.querySelectorAll("text")]
+    .filter((text) => isOutside(text.getBoundingClientRect()))
+    .map((text) => text.textContent);
 }
 
 function contrastOf(element) {
@@ -100,6 +116,11 @@ describeInBrowser("the workbench's layout", () => {
     await textOf(actions, "running");
     for (const width of [1400, 800, 360]) {
       await page.setViewportSize({ width, height: 900 });
+      const chart = detail.locator("svg");
+      await until(() =>
+        chart.evaluate((svg) => Math.abs(svg.clientWidth - svg.parentElement.clientWidth) <= 1),
+      );
+      expect(await chart.evaluate(textsOutside)).toEqual([]);
       expect(
         await page
           .locator(".card, .actions code, .actions button, th, td")

@@ -14,9 +14,7 @@ describeInBrowser("the workbench's timeline", () => {
   test("shows a confirmed action and a failed one, each with its evidence", async () => {
     const { target, page, callTool, detail, row, actions, requests } = await openBench();
     await callTool("set_volume", { volume: 80 });
-    expect(await textOf(detail, "volume 50 (−25.0 dB)")).toMatch(
-      /answer: confirmed.*80 \(−10.0 dB\)/,
-    );
+    expect(await textOf(detail, "volume 50")).toMatch(/answer: confirmed.*volume 5080/);
     expect(await textOf(page.locator(".changed"), "DAC volume L")).toContain("3214");
 
     await page.getByRole("switch", { name: "i2c_lost_write" }).check();
@@ -182,7 +180,7 @@ describeInBrowser("the workbench's timeline", () => {
     for (let count = 0; count < 47; count++)
       await client.call("set_volume", { volume: count % 2 ? 0 : 100 });
     await page.reload();
-    await textOf(detail, /volume 0 \(−96.0 dB\).*100 \(0.0 dB\)/);
+    await textOf(detail, /volume 0100/);
     await actions.last().click();
     await textOf(detail, "The curve of volume is gone");
     expect(await detail.locator(".curve, .moment").count()).toBe(0);

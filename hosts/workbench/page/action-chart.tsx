@@ -3,6 +3,7 @@ import { useWidth } from "./elements.js";
 import { duration } from "./format.js";
 import type { Moment, Quantity } from "./quantity.js";
 import type { Step } from "./story.js";
+import { textWidthOf } from "./text-width.js";
 import { Waveform } from "./waveform.js";
 
 const ROW = 24;
@@ -10,7 +11,6 @@ const SCOPE = 170;
 const AXIS = 22;
 /** The steps' lines stop above the moment's label. */
 const MOMENT_LABEL = 22;
-const CHARACTER = 6.8;
 
 type Scale = (sinceCallMs: number) => number;
 
@@ -80,7 +80,7 @@ function StepRow({
 }: { step: Step; x: Scale } & Record<"y" | "bottom" | "width", number>) {
   const [from, at] = [x(step.fromMs), x(step.atMs)];
   const time = step.name === "call" ? "" : duration(step.atMs);
-  const length = (step.name.length + time.length + 1) * CHARACTER;
+  const length = textWidthOf(`${step.name} ${time} `);
   const fitsRight = at + 12 + length < width;
   // On the left, a label lies within a long bar, and keeps clear of a short one.
   const clearsBar = at - from < length + 12 && from > length + 12;
@@ -106,7 +106,7 @@ interface ScopeProps {
 function MomentMark({ moment, x, top, width }: ScopeProps & { moment: Moment }) {
   const [from, to] = [x(moment.writtenMs ?? moment.trueMs), x(moment.trueMs)];
   const label = labelOf(moment);
-  const length = label.length * CHARACTER;
+  const length = textWidthOf(label);
   // Beside the line, on a side that has room.
   const labelX = to + 7 + length < width ? to + 7 : Math.max(4, to - 7 - length);
   return (
@@ -134,12 +134,14 @@ function Curve({ quantity, x, top, width }: ScopeProps & { quantity: Quantity })
   const y = (value: number): number =>
     top + 24 + (high > low ? (high - value) / (high - low) : 0) * (SCOPE - 52);
   const [first, last] = [values[0], values[values.length - 1]];
-  const start = `${name} ${label(first)}`;
+  const named = `${name} ${label(first)}`;
+  // The heading has the name too.
+  const start = textWidthOf(named) + 16 < width ? named : label(first);
   return (
     <g class="curve">
       <polyline points={points.map(([atMs, value]) => `${x(atMs)},${y(value)}`).join(" ")} />
       <text
-        x={Math.max(8, Math.min(x(points[0][0]), width - start.length * CHARACTER))}
+        x={Math.max(8, Math.min(x(points[0][0]), width - textWidthOf(start) - 8))}
         y={y(first) - 7}
       >
         {start}

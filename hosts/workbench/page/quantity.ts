@@ -45,9 +45,7 @@ export function quantityOf(action: ActionView, span: SpanView): Quantity | undef
   if (LEVEL_TOOLS.includes(action.tool)) {
     if (!span.gain_db) return soundLevelOf(action, span);
     const label = (db: number): string =>
-      action.tool === "set_mute" && db <= SILENT_DB
-        ? "silent"
-        : `${volumeOf(db)} (${decibels(db)})`;
+      action.tool === "set_mute" && db <= SILENT_DB ? "silent" : String(volumeOf(db));
     return traced(action, span, "volume", {
       traces: { volume: span.gain_db },
       label,
