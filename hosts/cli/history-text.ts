@@ -12,7 +12,7 @@ export interface HistoryEntry {
 
 const SHARED_FIELDS = ["type", "time", "boot", "uptime_ms", "caller"];
 /** Targets that no caller gave, and that would read as outcomes. */
-const GOALS: readonly unknown[] = ["passed", "started", "finished", "stopped", "safe"];
+const GOALS: readonly unknown[] = ["passed", "started", "finished", "stopped", "safe", "recorded"];
 
 /** In this computer's time zone, or by uptime if the device did not know the time. */
 export function whenOf({ time, boot, uptime_ms }: HistoryEntry): string {
