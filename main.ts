@@ -27,6 +27,8 @@ import type { Maintenance } from "./mcp/admin/maintenance.js";
 import { MaintenanceRoutes } from "./mcp/admin/maintenance-routes.js";
 import { TokenRoutes } from "./mcp/admin/token-routes.js";
 import { Tokens } from "./mcp/admin/tokens.js";
+import { Fleet } from "./mcp/mqtt/fleet.js";
+import type { MqttHost } from "./mcp/mqtt/host.js";
 import { McpServer } from "./mcp/protocol/server.js";
 import { Tasks } from "./mcp/protocol/tasks.js";
 import type { Scanner } from "./mcp/scanner/scanner.js";
@@ -57,6 +59,8 @@ export interface Host extends KindNeeds, JournalHost {
   readonly extensions: readonly Extension[];
   readonly log: Log;
   readonly scanner: Scanner;
+  /** Without it, the board can use no broker. */
+  readonly mqtt?: MqttHost;
   /** For an engine whose heap cannot grow: what is free after a collection. */
   readonly freeHeap?: () => Cost | undefined;
   /** Whether the system's own heap, beside the engine's, can take one more action or connection. */
@@ -74,6 +78,7 @@ export interface Host extends KindNeeds, JournalHost {
 export interface Firmware {
   readonly actions: Actions;
   readonly status: DeviceStatus;
+  readonly fleet: Fleet;
   /** The host owns the listener and hands each connection over. */
   accept(socket: Socket): void;
   /** Cancels what is under way, stores the settings and makes the hardware safe and silent. */
@@ -164,6 +169,17 @@ export async function startFirmware(host: Host): Promise<Firmware> {
     clock,
     log,
   });
+  const fleet = new Fleet({
+    context,
+    server,
+    tokens,
+    memory,
+    scanner,
+    storage: settings.storage,
+    mqtt: host.mqtt,
+    randomBytes,
+    version: VERSION,
+  });
   endpoint = new Endpoint({
     server,
     clock,
@@ -172,6 +188,7 @@ export async function startFirmware(host: Host): Promise<Firmware> {
     mayHaveNewTools: maintenance.followsChange,
     admin: {
       device: new MaintenanceRoutes(maintenance),
+      fleet,
       tokens: new TokenRoutes(tokens, {
         actions,
         access,
@@ -188,6 +205,7 @@ export async function startFirmware(host: Host): Promise<Firmware> {
     hasRoom,
   });
   shareOutHeap(memory, host.freeHeap, context, drivers);
+  fleet.start();
 
   let closed: Promise<void> | undefined;
   const close = async (): Promise<void> => {
@@ -198,6 +216,7 @@ export async function startFirmware(host: Host): Promise<Firmware> {
     for (const pin of powerPins) pin.close();
     if (maintenance.isRestarting) endpoint.announceNewTools();
     endpoint.close();
+    fleet.close();
     journal.close();
     settings.flush();
     settings.close();
@@ -210,7 +229,7 @@ export async function startFirmware(host: Host): Promise<Firmware> {
     moving: () => whatMoves(actions, drivers),
     shutDown,
   });
-  return { actions, status, accept: (socket) => endpoint.accept(socket), shutDown };
+  return { actions, status, fleet, accept: (socket) => endpoint.accept(socket), shutDown };
 }
 
 function noteRefusal(journal: Journal, request: HttpRequest, http_status: number): void {

@@ -8,6 +8,8 @@ import { ValuesRecord } from "./stored-values.js";
 const SAVE_DELAY_MS = 1000;
 
 export const TOKENS_KEY = "tokens";
+export const BROKER_KEY = "broker";
+export const BROKER_AUTHORITY_KEY = "broker-ca";
 
 export interface Sound {
   readonly volume?: number;
@@ -81,7 +83,8 @@ export class Settings {
 
   /** Forgets everything, readable or not. Throws if the storage refuses. */
   erase(): void {
-    new SealedKey(this.storage, TOKENS_KEY).erase();
+    for (const key of [TOKENS_KEY, BROKER_KEY, BROKER_AUTHORITY_KEY])
+      new SealedKey(this.storage, key).erase();
     this.#sound.erase();
     this.#secrets.erase();
     this.values.erase();

@@ -29,6 +29,8 @@ export class Memory {
   spareBytes = Infinity;
   /** Something that keeps bytes which no work needs, and drops them when work does. */
   cache: { readonly borrowedBytes: number; shrink(): void } | undefined;
+  /** Connections whose reserve the link to a broker has. */
+  declare lentPlaces?: number;
   #free: Heap["free"];
   /** What is free of each room. Running actions take what is negative from the shared part. */
   #toRun = { slots: Infinity, bytes: Infinity };

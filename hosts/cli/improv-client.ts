@@ -4,6 +4,7 @@ import { SerialPort } from "serialport";
 import { messageOf } from "../../drivers/core/errors.js";
 import { Listeners } from "../../drivers/core/listeners.js";
 import {
+  BROKER_STEP,
   CAUSE_PREFIX,
   COMMAND,
   decodeStrings,
@@ -15,13 +16,17 @@ import {
   STATE,
 } from "../provisioning/improv-packet.js";
 import type { Network } from "../provisioning/improv-service.js";
+import { OFF } from "./broker-options.js";
 import { EXIT, Failure } from "./failure.js";
+import type { BrokerChannel } from "./set-broker.js";
 
 const BAUD_RATE = 115_200;
 const ANSWER_MS = 30_000;
 const STEP_MS = 3000;
 const RETRY_MS = 1000;
 const LOG_TAIL_CHARS = 1024;
+/** Characters of up to four bytes each, in one packet. */
+const PIECES = /.{1,60}/gsu;
 
 class Silence extends Failure {}
 
@@ -120,6 +125,22 @@ export class ImprovClient {
 
   async reset(): Promise<void> {
     await this.#result(COMMAND.reset, []);
+  }
+
+  get broker(): BrokerChannel {
+    const ask = (...strings: string[]): Promise<string[]> => this.#result(COMMAND.broker, strings);
+    return {
+      async store(settings) {
+        if (settings === OFF) return ask(BROKER_STEP.erase);
+        for (const [index, piece] of JSON.stringify(settings).match(PIECES)!.entries())
+          await ask(index === 0 ? BROKER_STEP.first : BROKER_STEP.more, piece);
+        return ask(BROKER_STEP.store);
+      },
+      async state() {
+        const [name, connected, problem] = await ask(BROKER_STEP.state);
+        return name ? { name, connected: connected === "YES", problem } : undefined;
+      },
+    };
   }
 
   close(): Promise<void> {

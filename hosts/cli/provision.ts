@@ -1,11 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { wifiProblem } from "../provisioning/secrets.js";
+import { addBrokerOptions, brokerOf, type BrokerFlags } from "./broker-options.js";
 import { EXIT, Failure } from "./failure.js";
 import type { ImprovClient } from "./improv-client.js";
 import { ask, wifiPassword } from "./prompt.js";
+import { setBroker } from "./set-broker.js";
 import { print, printJson, table, warn } from "./terminal.js";
 
-interface Flags {
+interface Flags extends BrokerFlags {
   readonly port?: string;
   readonly ssid?: string;
   readonly scan?: boolean;
@@ -16,8 +18,7 @@ interface Flags {
 }
 
 export function addProvisionCommand(program: Command): void {
-  program
-    .command("provision")
+  addBrokerOptions(program.command("provision"), "board")
     .description("put a board on Wi-Fi over its USB cable, and get its address and token")
     .option(
       "--port <path>",
@@ -37,7 +38,10 @@ export function addProvisionCommand(program: Command): void {
       ]),
     )
     .addOption(new Option("--show", "only print the address and token").conflicts("reset"))
-    .option("--reset", "erase the Wi-Fi credentials, token, volume and mute, and restart the board")
+    .option(
+      "--reset",
+      "erase the Wi-Fi credentials, token, broker, volume and mute, and restart the board",
+    )
     .option(
       "--wait <seconds>",
       "how long the board may take to start, and with --show to come online",
@@ -53,6 +57,10 @@ export function addProvisionCommand(program: Command): void {
 }
 
 async function provision(flags: Flags): Promise<void> {
+  const broker = brokerOf(flags);
+  if (broker && (flags.reset || flags.scan))
+    throw new Failure("--mqtt goes alone, or with --ssid.", EXIT.usage);
+  const keepsNetwork = flags.show || (broker && flags.ssid === undefined);
   const { ImprovClient, onlyUsbPort } = await import("./improv-client.js");
   const board = await ImprovClient.open(flags.port ?? (await onlyUsbPort()));
   try {
@@ -64,7 +72,8 @@ async function provision(flags: Flags): Promise<void> {
     else if (flags.scan && flags.json) printJson(await board.scan());
     else if (flags.scan) print(await networkTable(board));
     else
-      handOver(flags.show ? await board.url(flags.wait * 1000) : await join(board, flags), flags);
+      handOver(keepsNetwork ? await board.url(flags.wait * 1000) : await join(board, flags), flags);
+    if (broker) warn(await setBroker(board.broker, broker));
   } finally {
     await board.close();
   }

@@ -6,11 +6,13 @@ import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 
 import { messageOf } from "../../drivers/core/errors.js";
 import { ROLES } from "../../drivers/core/rights.js";
 import { AI_HOSTS, type AiHost } from "../shared/host-config.js";
+import { addBrokerOptions } from "./broker-options.js";
 import { parseEndpoint } from "./endpoint.js";
 import { EXIT, Failure, systemCode } from "./failure.js";
 import { VERSION } from "./version.js";
 import { addChangeCommands } from "./change/commands.js";
 import { addFlashCommands } from "./flash.js";
+import { addHubCommand } from "./hub/command.js";
 import { addProvisionCommand } from "./provision.js";
 import type { HistoryFlags } from "./history.js";
 import type { TokenFlags } from "./token.js";
@@ -39,9 +41,9 @@ const program = new Command("readback")
     "\nExit codes: 0 done, 1 failed, 2 bad usage, 3 unreachable, 4 access refused, 130 interrupted.",
   );
 
-program
-  .command("sim")
+addBrokerOptions(program.command("sim"), "sim")
   .description("run the firmware on a virtual board")
+  .option("--name <name>", "the board's name (default: the profile's)")
   .option("--port <n>", "the port of /mcp; 0 picks a free one", port, 8080)
   .option(
     "--bench-port <n>",
@@ -158,6 +160,7 @@ process.stdout.on("error", (error) =>
   process.exit(systemCode(error) === "EPIPE" ? 0 : EXIT.failed),
 );
 
+addHubCommand(program, port);
 addFlashCommands(program);
 addProvisionCommand(program);
 addChangeCommands(program, tokenOption);

@@ -3,18 +3,22 @@ import { existsSync } from "node:fs";
 import { createServer } from "node:net";
 import { pathToFileURL } from "node:url";
 import { messageOf } from "../../drivers/core/errors.js";
+import { isName } from "../../mcp/mqtt/topics.js";
 import type { Extension } from "../../mcp/tools/api.js";
 import { shellLine } from "../shared/host-config.js";
 import { loadProfile } from "../node/load-profile.js";
 import { startSim, type SimOptions } from "../node/sim.js";
+import { brokerOf, OFF, type BrokerFlags } from "./broker-options.js";
 import { ensureAddon } from "./build-addon.js";
 import { parseToken } from "./endpoint.js";
-import { EXIT, Failure, systemCode } from "./failure.js";
+import { EXIT, Failure } from "./failure.js";
+import { explainListening, requireTokenBeyondLoopback } from "./listening.js";
 import { interruption, print, table, warn } from "./terminal.js";
 
 const DEFAULT_BENCH_PORT = 8081;
 
-export interface SimFlags {
+export interface SimFlags extends BrokerFlags {
+  readonly name?: string;
   readonly port: number;
   readonly benchPort?: number;
   readonly host: string;
@@ -32,15 +36,12 @@ interface MakerModule {
 }
 
 export async function sim(flags: SimFlags): Promise<void> {
-  const { port, host, board, state, dma } = flags;
+  const { port, host, name, board, state, dma } = flags;
   const token = parseToken(flags.token);
-  if (!token && !/^(localhost|127(\.\d+){3}|::1)$/i.test(host)) {
-    throw new Failure(
-      `On ${host} other computers could reach the device, and with no token it serves none of them. ` +
-        "Add --token with a long random text, or leave out --host.",
-      EXIT.usage,
-    );
-  }
+  requireTokenBeyondLoopback(host, token);
+  const broker = brokerOf(flags);
+  if (name !== undefined && !isName(name))
+    throw new Failure("A name is 1 to 40 letters, digits, _ or -.", EXIT.usage);
   checkBoard(flags);
   await ensureAddon();
   const modules = await Promise.all((flags.extension ?? []).map(loadModule));
@@ -50,6 +51,8 @@ export async function sim(flags: SimFlags): Promise<void> {
     benchPort: flags.benchPort ?? (await defaultBenchPort(port)),
     host,
     token,
+    name,
+    broker: broker === OFF ? undefined : broker,
     board,
     state,
     dma,
@@ -57,7 +60,7 @@ export async function sim(flags: SimFlags): Promise<void> {
     wire: (...twin) => modules.forEach((module) => module.wire?.(...twin)),
     // A log that nobody reads must not grow in memory.
     log: (line) => (process.stderr.writableNeedDrain ? undefined : warn(line)),
-  }).catch((thrown: unknown) => Promise.reject(explainStart(thrown, flags)));
+  }).catch((thrown: unknown) => Promise.reject(explainListening(thrown, flags)));
 
   const { http, ws, bench } = running;
   if (flags.json) console.log(JSON.stringify({ http, ws, bench }));
@@ -99,23 +102,6 @@ async function defaultBenchPort(port: number): Promise<number> {
     return DEFAULT_BENCH_PORT;
   } catch {
     return 0;
-  }
-}
-
-function explainStart(thrown: unknown, { host, benchPort }: SimFlags): unknown {
-  const { port, syscall } = thrown as { port?: number; syscall?: string };
-  if (syscall !== "listen" && syscall !== "getaddrinfo") return thrown;
-  const another = `choose another with ${port === benchPort ? "--bench-port" : "--port"}; 0 picks a free one.`;
-  switch (systemCode(thrown)) {
-    case "EADDRINUSE":
-      return new Failure(`Port ${port} is in use. Stop the program that has it, or ${another}`);
-    case "EACCES":
-      return new Failure(`Port ${port} needs more rights than this user has, so ${another}`);
-    default:
-      return new Failure(
-        `${host} is not an address of this computer. --host 0.0.0.0 listens on all.`,
-        EXIT.usage,
-      );
   }
 }
 

@@ -3,7 +3,7 @@ import type { Clock } from "../../drivers/core/clock.js";
 import { guarded, type Log, messageOf } from "../../drivers/core/errors.js";
 import { Settings } from "../../drivers/config/settings.js";
 import Decoder from "../../drivers/audio/stream/xs/native-decoder.js";
-import { startFirmware, VERSION } from "../../main.js";
+import { startFirmware, VERSION, type Firmware } from "../../main.js";
 import records from "../../drivers/journal/xs/native-records.js";
 import { classOf, profileMisfit, type ImageClass } from "../../mcp/admin/image.js";
 import { Maintenance } from "../../mcp/admin/maintenance.js";
@@ -18,6 +18,7 @@ import { configuredExtensions } from "../xs/extensions.js";
 import { freeHeap } from "../xs/heap.js";
 import { httpClient } from "../xs/http-client.js";
 import { listen } from "../xs/listen.js";
+import { xsMqtt } from "../xs/mqtt/mqtt.js";
 import { Crashes, parkExpanders, safeModeProfile } from "./crashes.js";
 import { Partition } from "./flash.js";
 import { ChipI2S, spareBytes } from "./i2s.js";
@@ -90,6 +91,7 @@ async function serve(
   const { ssid, password = "" } = settings.secrets;
   wifi.station.stayOn(ssid ? { ssid, password } : undefined);
   const { hostName } = wifi;
+  let fleet: Firmware["fleet"] | undefined;
   serial.serve(
     new ImprovService({
       settings,
@@ -98,6 +100,7 @@ async function serve(
       token,
       version: VERSION,
       deviceName: hostName,
+      fleet: () => fleet,
       restart,
       maintenance,
     }),
@@ -118,6 +121,8 @@ async function serve(
     I2S: ChipI2S,
     settings,
     http: httpClient,
+    // In safe mode it would announce a board with no parts, and Home Assistant would drop them.
+    mqtt: crashes.needSafeMode ? undefined : { ...xsMqtt, defaultName: hostName },
     Decoder,
     spareBytes,
     scanner,
@@ -136,6 +141,7 @@ async function serve(
     access: { token: () => token, hostNames: [`${hostName}.local`], origins: [] },
     extensions: [chipStatus, ...(crashes.needSafeMode ? [] : configuredExtensions())],
   });
+  ({ fleet } = firmware);
   const button = profile.power_button;
   if (button) {
     const shutDown = (): Promise<void> => {
@@ -158,6 +164,7 @@ async function serve(
       guarded(log, () => startTimeOfDay(profile.time_server));
     // Once open, the listener outlives the link.
     port ??= listen(PORT, (socket) => firmware.accept(socket), clock, log);
+    fleet.connectNow();
     log(`serving ${wifi.url} as ${hostName}.local`);
     announcement = advertise(
       { host: hostName, address, port, txt: { path: "/mcp", board: profile.name } },

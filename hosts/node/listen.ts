@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type AddressInfo } from "node:net";
+import { createServer, isIP, type AddressInfo } from "node:net";
 import type { Socket } from "../../mcp/transport/socket.js";
 import { StreamSocket } from "./stream-socket.js";
 
@@ -18,4 +18,10 @@ export async function listen(
   );
   await once(server.listen(port, host), "listening");
   return { port: (server.address() as AddressInfo).port, close: () => server.close() };
+}
+
+/** As a URL names an address that is listened on. */
+export function reachableAs(address: string): string {
+  if (address === "0.0.0.0" || address === "::") return "127.0.0.1";
+  return isIP(address) === 6 ? `[${address}]` : address;
 }

@@ -1,16 +1,17 @@
 import { readFileSync } from "node:fs";
-import { isIP } from "node:net";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import type { Log } from "../../drivers/core/errors.js";
+import type { BrokerSettings } from "../../mcp/mqtt/settings.js";
 import type { Extension } from "../../mcp/tools/api.js";
 import { serve, type Listen, type Served } from "../shared/serve.js";
 import type { Twin } from "../shared/virtual-device.js";
 import { createClock } from "./clock.js";
 import { FileFlash } from "./file-flash.js";
 import { FileStorage } from "./file-storage.js";
-import { listen, type Listening } from "./listen.js";
+import { listen, reachableAs, type Listening } from "./listen.js";
 import { loadProfile } from "./load-profile.js";
+import { nodeMqtt } from "./mqtt.js";
 import { packageRoot } from "./package-root.js";
 import { nodePlatform } from "./platform.js";
 import { READBACK_COMMAND } from "./readback-command.js";
@@ -23,6 +24,9 @@ export interface SimOptions {
   readonly host?: string;
   readonly token?: string;
   readonly board?: string;
+  /** In place of the profile's. */
+  readonly name?: string;
+  readonly broker?: BrokerSettings;
   /** A folder for the settings and the journal. Without one, nothing outlives the process. */
   readonly state?: string;
   readonly dma?: string;
@@ -53,9 +57,11 @@ export async function startSim(options: SimOptions): Promise<Served> {
       return `${reachableAs(address)}:${listener.port}`;
     };
   try {
+    const profile = loadProfile(board, { dma });
     const served = await serve({
       ...nodePlatform(),
-      profile: loadProfile(board, { dma }),
+      profile: { ...profile, name: options.name ?? profile.name },
+      mqtt: { ...nodeMqtt, preset: options.broker },
       clock: createClock(log),
       storage: state === undefined ? undefined : new FileStorage(state),
       backingOf: state === undefined ? undefined : (partition) => new FileFlash(state, partition),
@@ -74,9 +80,4 @@ export async function startSim(options: SimOptions): Promise<Served> {
     stopListening();
     throw thrown;
   }
-}
-
-function reachableAs(address: string): string {
-  if (address === "0.0.0.0" || address === "::") return LOOPBACK;
-  return isIP(address) === 6 ? `[${address}]` : address;
 }

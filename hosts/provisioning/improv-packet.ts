@@ -23,6 +23,15 @@ export const COMMAND = {
   networkState: 7,
   reset: 0xf0,
   profile: 0xf8,
+  broker: 0xf1,
+} as const;
+/** The first string of a `broker` command. After `first` and `more` comes a piece of its JSON. */
+export const BROKER_STEP = {
+  first: "first",
+  more: "more",
+  store: "store",
+  erase: "erase",
+  state: "state",
 } as const;
 /**
  * Improv's errors are bare numbers, so the board writes the cause before each, as a line of its

@@ -2,6 +2,8 @@ import type { Clock } from "../../drivers/core/clock.js";
 import { messageOf } from "../../drivers/core/errors.js";
 import type { Settings } from "../../drivers/config/settings.js";
 import type { Maintenance } from "../../mcp/admin/maintenance.js";
+import type { Fleet } from "../../mcp/mqtt/fleet.js";
+import { BrokerCommands } from "./broker-commands.js";
 import {
   CAUSE_PREFIX,
   COMMAND,
@@ -47,6 +49,8 @@ export interface ImprovHost {
   readonly version: string;
   readonly deviceName: string;
   readonly maintenance: Maintenance;
+  /** Undefined until the firmware has started. */
+  readonly fleet?: () => Fleet | undefined;
   /** Restarts the chip, which also drops every client that holds the old token. */
   restart(): void;
 }
@@ -58,6 +62,7 @@ type Work = "joining a network" | "scanning" | "restarting";
 export class ImprovService {
   readonly #host: ImprovHost;
   #busyWith?: Work;
+  declare private broker?: BrokerCommands;
 
   constructor(host: ImprovHost) {
     this.#host = host;
@@ -100,6 +105,9 @@ export class ImprovService {
         for (const { ssid, rssi, secure } of await this.#scan())
           answer(ssid, String(rssi), secure ? "YES" : "NO");
         return answer();
+      case COMMAND.broker:
+        this.broker ??= new BrokerCommands();
+        return answer(...this.broker.run(this.#host.fleet?.(), decodeStrings(data) ?? []));
       case COMMAND.reset:
         this.reset();
         return answer();

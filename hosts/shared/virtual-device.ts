@@ -143,7 +143,7 @@ export class VirtualDevice {
 
   async #boot(): Promise<void> {
     const clock = this.#supply;
-    const { log, AudioCore } = this.#options;
+    const { log, AudioCore, mqtt } = this.#options;
     this.#slots?.boot();
     const stored = this.#storedProfile(false);
     if (JSON.stringify(stored.profile) !== JSON.stringify(this.board.profile)) {
@@ -174,6 +174,7 @@ export class VirtualDevice {
     this.#firmware = await startFirmware({
       ...this.#options,
       profile: this.#dma ? withRing(stored.profile, this.#dma) : stored.profile,
+      mqtt: mqtt && { ...mqtt, dial: (...to) => clock.connect(mqtt.dial(...to)) },
       clock,
       io,
       I2S: virtualI2S(i2s, AudioCore, clock),

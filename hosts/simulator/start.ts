@@ -8,6 +8,7 @@ import { sha1Base64, sha256Base64 } from "../xs/builtins.js";
 import { configuredExtensions } from "../xs/extensions.js";
 import { httpClient } from "../xs/http-client.js";
 import { listen } from "../xs/listen.js";
+import { xsMqtt } from "../xs/mqtt/mqtt.js";
 import { launch } from "./launch.js";
 import { randomBytes } from "./system.js";
 
@@ -26,6 +27,7 @@ export default function start(): void {
       scanner,
       LimitTable: NativeLimitTable,
       http: httpClient,
+      mqtt: xsMqtt,
       extensions: configuredExtensions(),
       listenForMcp: listenOn(options.port),
       listenForBench: listenOn(options.bench_port),

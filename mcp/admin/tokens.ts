@@ -11,7 +11,7 @@ import { Refusal } from "./refusal.js";
 
 const SECRET_BYTES = 16;
 /** 132 bits of SHA-256. A token is random, so its hash needs neither salt nor slowness. */
-const HASH_CHARS = 22;
+export const HASH_CHARS = 22;
 const MAX_STORED_BYTES = 2000;
 const RETRY_MS = 2000;
 /** What a list takes for each of its cells, and a string beside its text. */
@@ -30,6 +30,7 @@ type Stored = { tokens: readonly Grant[] };
 /** The named tokens. Only their hashes are kept. */
 export class Tokens {
   list: readonly Grant[];
+  declare onChanged?: () => void;
   /** Why the flash does not have the list. */
   #problem: string | undefined;
   #isRetrying = false;
@@ -68,6 +69,7 @@ export class Tokens {
     }
     memory.take(TOKEN, textBytesOf(grant));
     this.list = tokens;
+    this.onChanged?.();
     return token;
   }
 
@@ -75,6 +77,7 @@ export class Tokens {
   revoke(grant: Grant): string | undefined {
     this.list = this.list.filter((other) => other !== grant);
     this.host.memory.give(TOKEN, textBytesOf(grant));
+    this.onChanged?.();
     return this.insist();
   }
 

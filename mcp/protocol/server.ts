@@ -111,6 +111,11 @@ export class McpServer {
     this.#subscriptions.forget(client);
   }
 
+  /** Of its tool calls that have yet to be answered. */
+  idsInFlight(client: Client): Id[] {
+    return this.#calls.idsOf(client);
+  }
+
   hasSubscriptions(client: Client): boolean {
     return this.#subscriptions.countFor(client) > 0;
   }

@@ -16,6 +16,7 @@ import { removeFrom } from "../../drivers/core/remove-from.js";
 import { isLimited } from "../../drivers/core/rights.js";
 import { Call, type CallKeeper, type CallRequest } from "./call.js";
 import type { Client, Exchange } from "./exchange.js";
+import type { Id } from "./json-rpc.js";
 import { TASK_AFTER_MS } from "./tasks.js";
 import type { Tool } from "./tool.js";
 import type { JsonObject } from "../../drivers/core/outcome.js";
@@ -58,6 +59,10 @@ export class ToolCalls implements CallKeeper {
   find(client: Client, id: unknown): Call | undefined {
     if (client.anonymous || client.callCount === 0) return undefined;
     return this.#calls.find((call) => call.id === id && call.exchange?.client === client);
+  }
+
+  idsOf(client: Client): Id[] {
+    return this.#calls.filter((call) => call.exchange?.client === client).map(({ id }) => id);
   }
 
   /** Nobody is left to answer, so the calls no longer count against any limit. */

@@ -42,6 +42,8 @@ export class Places {
   #unread: readonly Arrival[] = [];
   #timer: Timer | undefined;
   #lastGivenMs = -Infinity;
+  /** Guests beyond the reserve, which take of the shared heap. */
+  #extraCount = 0;
 
   /**
    * `open` makes the connection of a socket, and `hasRoom` says whether the system has memory for
@@ -89,7 +91,10 @@ export class Places {
 
   remove(connection: Connection): void {
     this.all = this.all.filter((other) => other !== connection);
-    if (this.all.length > MAX_CONNECTIONS) this.memory.give(CONNECTION);
+    if (this.#extraCount > 0) {
+      this.#extraCount--;
+      this.memory.give(CONNECTION);
+    }
     if (!this.#timer) return;
     this.#timer.cancel();
     this.#timer = undefined;
@@ -102,19 +107,22 @@ export class Places {
     for (const connection of this.all) connection.dismiss("shutdown");
   }
 
+  private get count(): number {
+    return MAX_CONNECTIONS - (this.memory.lentPlaces ?? 0);
+  }
+
   private guests(): Connection[] {
     return this.all.filter((each) => !each.hasPlace);
   }
 
   private isPlaceFree(): boolean {
     const { takenCount } = this;
-    return takenCount === 0 || (takenCount < MAX_CONNECTIONS && this.hasRoom?.() !== false);
+    return takenCount === 0 || (takenCount < this.count && this.hasRoom?.() !== false);
   }
 
   private admitWaiting(): void {
     while (this.#unread.length > 0) {
-      if (this.all.length > MAX_CONNECTIONS && !this.memory.fits(CONNECTION, 0, ROOM_FOR_OTHERS))
-        return;
+      if (this.all.length > this.count && !this.memory.fits(CONNECTION, 0, ROOM_FOR_OTHERS)) return;
       const connection = this.admit(this.#unread[0]);
       this.tryToPlace(connection);
       connection.run();
@@ -123,7 +131,10 @@ export class Places {
 
   private admit(arrival: Arrival): Connection {
     this.#unread = this.#unread.filter((other) => other !== arrival);
-    if (this.all.length > MAX_CONNECTIONS) this.memory.take(CONNECTION);
+    if (this.all.length > this.count) {
+      this.#extraCount++;
+      this.memory.take(CONNECTION);
+    }
     const connection = this.open(arrival.socket);
     connection.openedMs = arrival.atMs;
     this.all = [...this.all, connection];

@@ -105,6 +105,7 @@ async function boot(board = PUMP, overrides = {}, partitions = emptyPartitions()
       set: (owner, ms) => chip.clock.after(ms, () => owner.fire()),
       clear: (timer) => timer.cancel(),
     },
+    mqttclient: class {},
     "text/decoder": TextDecoder,
     "text/encoder": TextEncoder,
   };

@@ -17,6 +17,7 @@ const options = new Command("npm run soak --")
     "crowded",
     "virtual-house",
   ])
+  .option("--mqtt", "connect each board to Mosquitto, with three of the clients beyond it")
   .option("--heap <json>", "the simulator's heap options, such as collect_every", JSON.parse)
   .parse()
   .opts();

@@ -8,6 +8,7 @@ import { Dice } from "../torture/dice.js";
 import { AUDIO_LOADS } from "./audio-loads.js";
 import { startAudioServer } from "./audio-server.js";
 import { profileOf } from "./boards.js";
+import { BROKER_CLIENTS, joinBroker } from "./broker.js";
 import { HOUSE_LOADS } from "./house-loads.js";
 import { JOURNAL_LOADS } from "./journal-loads.js";
 import { link, STATELESS } from "./link.js";
@@ -32,7 +33,7 @@ const REMEMBERED_SESSIONS = 16;
 const HISTORY_ENTRIES = 32;
 
 /** Gives the `outcomes`, the `failures` and a heap reading at the rest after each round. */
-export async function soak({ simulator, board, calls, seed, heap, onRound = () => {} }) {
+export async function soak({ simulator, board, calls, seed, heap, mqtt, onRound = () => {} }) {
   const profile = profileOf(board);
   if (
     !profile.audio ||
@@ -43,19 +44,25 @@ export async function soak({ simulator, board, calls, seed, heap, onRound = () =
   const audio = await startAudioServer();
   const target = await startTarget({ simulator, board: profile, heap });
   const scene = new Scene(target, profile, audio);
-  const turns = EIGHT_CLIENTS.map((kind, index) => ({
+  const kinds = mqtt ? EIGHT_CLIENTS.slice(1, 1 - BROKER_CLIENTS) : EIGHT_CLIENTS;
+  const turns = kinds.map((kind, index) => ({
     scene,
     client: link(target, { ...kind, onAnswer: scene.onAnswer }),
     dice: new Dice(seed * EIGHT_CLIENTS.length + index),
   }));
   const rounds = Math.max(FEWEST_ROUNDS, Math.round(calls / CALLS_PER_ROUND));
   const readings = [];
+  let broker;
   try {
+    broker = mqtt ? await joinBroker(scene) : undefined;
     for (let round = 1; round <= rounds; round++) {
       scene.goal = Math.max(Math.ceil((calls * round) / rounds), scene.calls + 1);
-      const failed = (await Promise.allSettled(turns.map(keepBusy))).find(({ reason }) => reason);
+      const loads = turns.map(keepBusy);
+      if (broker) loads.push(broker.keepBusy(new Dice(seed * rounds + round)));
+      const failed = (await Promise.allSettled(loads)).find(({ reason }) => reason);
       if (failed) throw failed.reason;
       for (const { client } of turns) await scene.drop(client);
+      await broker?.rest();
       readings.push(await heapAtRest(scene));
       onRound(scene.calls, readings.at(-1));
     }
@@ -67,6 +74,7 @@ export async function soak({ simulator, board, calls, seed, heap, onRound = () =
   }
   for (const { client } of turns) client.drop();
   audio.close();
+  await broker?.stop().catch(({ message }) => scene.fail("a hub broke", message));
   await target.stop().catch(({ message }) => {
     const lines = message.trim().split("\n");
     scene.fail(

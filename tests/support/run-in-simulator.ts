@@ -5,7 +5,13 @@
 import { spawnSync } from "node:child_process";
 import { buildChipHeap, buildSimulator, checkSimulatorC } from "./simulator.js";
 
-const SUITES = ["tests/e2e", "tests/maker", "tests/workbench", "tests/chip-heap"];
+const SUITES = [
+  "tests/e2e",
+  "tests/maker",
+  "tests/workbench",
+  "tests/chip-heap",
+  "tests/fleet/e2e",
+];
 
 try {
   console.log("Building for the Moddable simulator...");

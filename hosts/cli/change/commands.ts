@@ -1,11 +1,11 @@
 import { InvalidArgumentError, type Command, type Option } from "commander";
+import { addBrokerOptions } from "../broker-options.js";
 import type { ConfigureFlags } from "./configure.js";
 import type { UpdateFlags } from "./update.js";
 
 export function addChangeCommands(program: Command, tokenOption: () => Option): void {
-  program
-    .command("configure")
-    .description("give a device another board profile, or print the one that it has")
+  addBrokerOptions(program.command("configure"), "board")
+    .description("give a device another board profile or broker, or print the profile that it has")
     .usage("[options] <device...> [profile]")
     .argument(
       "<words...>",

@@ -1,13 +1,15 @@
 import { orNull } from "../../../drivers/core/errors.js";
 import { resolveProfile, strappingWarnings } from "../../../drivers/profile.js";
 import { loadProfile, readProfileAsTyped, shippedProfiles } from "../../node/load-profile.js";
+import { brokerOf, OFF, type BrokerFlags } from "../broker-options.js";
 import { parseEndpoint } from "../endpoint.js";
 import { EXIT, Failure } from "../failure.js";
+import { setBroker } from "../set-broker.js";
 import { print, printJson, warn } from "../terminal.js";
 import { differences } from "./differences.js";
 import { oneByOne, overNetwork, seeThrough, whyRolledBack, type Target } from "./target.js";
 
-export interface ConfigureFlags {
+export interface ConfigureFlags extends BrokerFlags {
   readonly token?: string;
   readonly dryRun?: boolean;
   readonly json?: boolean;
@@ -15,23 +17,39 @@ export interface ConfigureFlags {
 
 type Typed = Record<string, unknown>;
 
-/** `words` are one device, to read its profile, or devices and then a profile. */
+/** `words` are one device, to read its profile, or devices and then a profile. With a broker, the profile may be left out. */
 export async function configure(words: readonly string[], flags: ConfigureFlags): Promise<void> {
-  if (words.length === 1)
+  const broker = brokerOf(flags);
+  if (words.length === 1 && !broker)
     return using(words[0], flags, async (target) => {
       const profile = await target.readProfile();
       if (flags.json) printJson(profile);
       else print(JSON.stringify(profile, undefined, 2));
     });
-  const devices = words.slice(0, -1);
-  const typed = checkedProfile(words.at(-1)!);
+  const hasProfile = !broker || (words.length > 1 && isProfile(words.at(-1)!));
+  const devices = hasProfile ? words.slice(0, -1) : words;
+  const typed = hasProfile ? checkedProfile(words.at(-1)!) : undefined;
+  if (flags.mqttName && devices.length > 1)
+    throw new Failure("Each board needs a name of its own, so --mqtt-name takes one.", EXIT.usage);
   // Every address is checked before any board is changed.
   const names = devices.map((device) =>
     isPort(device) ? device : overNetwork(parseEndpoint(device, flags.token)).where,
   );
   await oneByOne(names, (index) =>
-    using(devices[index], flags, (target) => rewire(target, typed, devices.length > 1, flags)),
+    using(devices[index], flags, async (target) => {
+      if (typed) await rewire(target, typed, devices.length > 1, flags);
+      if (!broker) return;
+      const said = flags.dryRun ? "No broker was sent." : await setBroker(target.broker, broker);
+      const outcome = flags.dryRun ? "not_sent" : "kept";
+      if (flags.json)
+        printJson({ device: target.where, outcome, broker: broker === OFF ? null : broker.url });
+      else print(`${target.where}: ${said}`);
+    }),
   );
+}
+
+function isProfile(word: string): boolean {
+  return shippedProfiles().has(word) || /\.jsonc?$/i.test(word);
 }
 
 function isPort(device: string): boolean {

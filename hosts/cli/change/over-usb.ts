@@ -31,6 +31,9 @@ export async function overUsb(port: string): Promise<Target> {
   }
   return {
     where: path,
+    get broker() {
+      return board!.broker;
+    },
     report: () => step<Report>("report"),
     readProfile: () => step<object>("profile"),
     async sendProfile(json) {

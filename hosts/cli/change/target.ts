@@ -5,6 +5,7 @@ import { TRIAL_MS, type Verdict, type What } from "../../../mcp/admin/trial.js";
 import { askAdmin } from "../admin-client.js";
 import type { Endpoint } from "../endpoint.js";
 import { EXIT, Failure } from "../failure.js";
+import { overHttp, type BrokerChannel } from "../set-broker.js";
 
 const ASK_EVERY_MS = 200;
 /** After its trial, the old one must start and join the network too. */
@@ -33,6 +34,7 @@ export interface Report {
 export interface Target {
   /** For messages. */
   readonly where: string;
+  readonly broker: BrokerChannel;
   report(): Promise<Report>;
   readProfile(): Promise<object>;
   /** The device restarts with it on trial. Resolves with its id. */
@@ -44,6 +46,7 @@ export interface Target {
 export function overNetwork(endpoint: Endpoint): Target {
   return {
     where: new URL(endpoint.http).host,
+    broker: overHttp(endpoint),
     report: () => askAdmin(endpoint, { path: "device" }),
     readProfile: () => askAdmin(endpoint, { path: "device/profile" }),
     async sendProfile(json) {

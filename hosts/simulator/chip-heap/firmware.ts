@@ -19,6 +19,7 @@ import { configuredExtensions } from "../../xs/extensions.js";
 import { freeHeap } from "../../xs/heap.js";
 import { httpClient } from "../../xs/http-client.js";
 import { listen } from "../../xs/listen.js";
+import { xsMqtt } from "../../xs/mqtt/mqtt.js";
 import { randomBytes } from "../system.js";
 import { BoardI2S, BoardPartition, BoardStorage, callBack, ioOf } from "./handles.js";
 import { dispatch, toBoard, type BootOptions, type ToFirmware } from "./messages.js";
@@ -55,6 +56,7 @@ async function boot({ port, token, origins, cause = "power_on" }: BootOptions): 
     I2S: BoardI2S,
     settings: new Settings(storage, clock),
     http: httpClient,
+    mqtt: xsMqtt,
     Decoder,
     scanner,
     randomBytes,

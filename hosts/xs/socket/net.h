@@ -71,6 +71,8 @@ rb_socket *rb_socket_listen(rb_net *net, uint16_t port);
 rb_socket *rb_socket_accept(rb_socket *listener);
 /* RB_WRITABLE or RB_CLOSED follows. What the peer sent stays readable after it has closed, however slow the reader. */
 rb_socket *rb_socket_connect(rb_net *net, uint32_t address, uint16_t port);
+/* Just after that, for a connection that is no download. */
+void rb_socket_forgo_read_ahead(rb_socket *socket);
 /* Both return a count, which may be 0. */
 size_t rb_socket_read(rb_socket *socket, void *bytes, size_t count);
 size_t rb_socket_write(rb_socket *socket, const void *bytes, size_t count);

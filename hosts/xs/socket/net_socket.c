@@ -108,6 +108,11 @@ rb_socket *rb_socket_connect(rb_net *net, uint32_t address, uint16_t port) {
   return socket;
 }
 
+void rb_socket_forgo_read_ahead(rb_socket *socket) {
+  free(socket->ahead);
+  socket->ahead = NULL;
+}
+
 static size_t read_from_ahead(rb_socket *socket, void *bytes, size_t count) {
   rb_read_ahead *ahead = socket->ahead;
   bool was_full = ahead->count == ahead->size;

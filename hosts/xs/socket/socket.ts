@@ -36,9 +36,9 @@ export class TcpSocket extends NativeSocket implements Socket {
    * `onWritable` follows once it is connected. `onClosed` waits until every byte has been read. May
    * throw.
    */
-  static connect(address: string, port: number): TcpSocket {
+  static connect(address: string, port: number, isDownload = true): TcpSocket {
     const socket = new TcpSocket();
-    native("xs_socket_connect").call(socket, address, port);
+    native("xs_socket_connect").call(socket, address, port, isDownload);
     return socket;
   }
 

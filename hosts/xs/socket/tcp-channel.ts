@@ -10,7 +10,13 @@ export class TcpChannel implements Channel {
   #isConnected = false;
   #end: "closed" | Error | undefined;
 
-  constructor(host: string, port: number, onChange: () => void) {
+  /** One that is no download takes in nothing ahead of its reader, and tells of room to `write`. */
+  constructor(
+    host: string,
+    port: number,
+    onChange: () => void,
+    private readonly isDownload = true,
+  ) {
     const name = host === "localhost" ? "127.0.0.1" : host;
     if (name.startsWith("[")) throw new Error("this device has no IPv6");
     this.#onChange = onChange;
@@ -20,6 +26,16 @@ export class TcpChannel implements Channel {
 
   get isClosed(): boolean {
     return this.#end === "closed";
+  }
+
+  get isBehind(): boolean {
+    return !this.#isConnected || this.#unsent !== undefined;
+  }
+
+  /** Takes what the socket has room for, and returns its count. */
+  write(bytes: Uint8Array): number {
+    if (this.#end instanceof Error) throw this.#end;
+    return this.isBehind ? 0 : (this.#socket?.write(bytes) ?? 0);
   }
 
   /** What the socket has no room for is sent later. There is only one request, so that is bounded. */
@@ -44,9 +60,9 @@ export class TcpChannel implements Channel {
   }
 
   private connect(address: string, port: number): void {
-    const socket = (this.#socket = TcpSocket.connect(address, port));
+    const socket = (this.#socket = TcpSocket.connect(address, port, this.isDownload));
     socket.onReadable = this.#onChange;
-    socket.onWritable = this.flush.bind(this);
+    socket.onWritable = this.onWritable.bind(this);
     socket.onClosed = this.onClosed.bind(this);
   }
 
@@ -59,6 +75,11 @@ export class TcpChannel implements Channel {
       this.#end = thrown as Error;
       this.#onChange();
     }
+  }
+
+  private onWritable(): void {
+    this.flush();
+    if (!this.isDownload) this.#onChange?.();
   }
 
   private flush(): void {

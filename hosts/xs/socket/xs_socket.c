@@ -141,8 +141,10 @@ void xs_socket_accept(xsMachine *the) {
 void xs_socket_connect(xsMachine *the) {
   uint32_t address = address_argument(the, 0);
   int port = xsmcToInteger(xsArg(1));
-  if (!adopt(the, rb_socket_connect(&network_of(the)->net, address, port)))
-    xsUnknownError("cannot reach port %d: %s", port, strerror(errno));
+  bool is_download = xsmcTest(xsArg(2));
+  rb_socket *socket = rb_socket_connect(&network_of(the)->net, address, port);
+  if (socket && !is_download) rb_socket_forgo_read_ahead(socket);
+  if (!adopt(the, socket)) xsUnknownError("cannot reach port %d: %s", port, strerror(errno));
 }
 
 void xs_socket_join(xsMachine *the) {

@@ -7,6 +7,8 @@ import { TcpChannel } from "../socket/tcp-channel.js";
 /** `rb_tls_state` of tls_session.h. */
 const State = { busy: 0, wantsTurn: 1, wantsBytes: 2, open: 3, closed: 4, failed: 5 } as const;
 const FEED_BYTES = 2048;
+/** With its overhead, a record of this much fits the session's box. */
+const RECORD_BYTES = 512;
 /** How often the task that shakes hands is looked at. */
 const POLL_MS = 4;
 
@@ -21,7 +23,13 @@ export class TlsChannel extends Native("xs_tls_destructor") implements Channel {
   #timer: object | undefined;
   #isReleased = false;
 
-  constructor(host: string, port: number, https: HttpsProfile | undefined, onChange: () => void) {
+  constructor(
+    host: string,
+    port: number,
+    https: HttpsProfile | undefined,
+    onChange: () => void,
+    isDownload = true,
+  ) {
     super();
     const authority = https?.authority ?? "";
     const refusal = native("xs_tls_open").call(this, host, authority) as string | undefined;
@@ -29,7 +37,7 @@ export class TlsChannel extends Native("xs_tls_destructor") implements Channel {
       throw new ActionError(refusal.includes("memory") ? "out_of_memory" : "unreachable", refusal);
     this.#onChange = onChange;
     try {
-      this.#tcp = new TcpChannel(host, port, onChange);
+      this.#tcp = new TcpChannel(host, port, onChange, isDownload);
     } catch (thrown) {
       native("xs_tls_close").call(this);
       throw thrown;
@@ -49,6 +57,18 @@ export class TlsChannel extends Native("xs_tls_destructor") implements Channel {
   /** Call it once. It is sent when the server has been authenticated. */
   send(bytes: Uint8Array): void {
     this.#unsent = bytes;
+  }
+
+  /** In place of `send`: takes what the socket has room for, and returns its count. */
+  write(bytes: Uint8Array): number {
+    let count = 0;
+    if (this.#isReleased || !this.shakeHands()) return 0;
+    while (count < bytes.length && this.state === State.open && !this.#tcp.isBehind) {
+      const record = bytes.subarray(count, count + RECORD_BYTES);
+      count += native("xs_tls_write").call(this, record) as number;
+      this.flush();
+    }
+    return count;
   }
 
   /** It is also what moves the handshake on. */
