@@ -18,6 +18,7 @@ describe("a playlist", () => {
     "an extended M3U": "#EXTM3U\n\n#EXTINF:-1,Café\n  http://radio.test/café’s one.mp3 \n",
     "a PLS":
       "[Playlist]\nNumberOfEntries=1\nTitle1=File2=x\nFile1 = http://radio.test/café’s one.mp3\nLength1=-1\n",
+    "a PLS with quotes": '[playlist]\nFile1="http://radio.test/café’s one.mp3"',
   };
   const SAVINGS = {
     "UTF-8": (text) => Buffer.from(text),

@@ -52,6 +52,11 @@ static text trimmed(text line) {
   return line;
 }
 
+static text unquoted(text link) {
+  bool is_quoted = link.end - link.at >= 2 && (*link.at == '"' || *link.at == '\'') && link.end[-1] == *link.at;
+  return is_quoted ? (text){link.at + 1, link.end - 1} : link;
+}
+
 static bool is_utf8(text line) {
   while (line.at < line.end) {
     uint32_t first = *line.at++;
@@ -132,6 +137,7 @@ static rb_step read_line(rb_playlist *playlist, rb_file *file) {
   if (begins_with(line, "#ext-x-")) refusal = "the reply is an HLS playlist, whose segments cannot be played";
   if (refusal) return rb_fail(file, "unsupported_format", refusal);
   if (playlist->kind == RB_PLS) line = pls_entry(line);
+  line = unquoted(line);
   if (playlist->kind == RB_UNKNOWN_LIST || line.at == line.end || *line.at == '#') return RB_ADVANCED;
   playlist->has_more = playlist->link[0] != 0;
   if (playlist->has_more) return RB_FILE_ENDS;
