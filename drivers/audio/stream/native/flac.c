@@ -116,8 +116,9 @@ static void mix_in(const rb_flac *flac, rb_flac_pair *pairs) {
   uint32_t spare_bits = 32 - packet->header.bits + packet->wasted_bits, count = packet->count;
   for (int side = 0; side < 2; side++) {
     int32_t weight = flac->layout.mix[packet->channel][side];
+    if (weight == 0) continue;
 #pragma GCC unroll 4
-    for (uint32_t i = 0; i < (weight ? count : 0); i++) pairs[i].sides[side] += narrowed(run[i], spare_bits) * weight >> 15;
+    for (uint32_t i = 0; i < count; i++) pairs[i].sides[side] += narrowed(run[i], spare_bits) * weight >> 15;
   }
 }
 

@@ -25,4 +25,9 @@ static void move_bytes(char *to, const char *from, size_t count) {
 #define OVERRIDE_OPUS_MOVE
 #define OPUS_MOVE(to, from, count) move_bytes((char *)(to), (const char *)(from), (count) * sizeof *(to))
 
+/* GCC cannot see that its loops run at least once, and warns even in a system header. */
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 #include "../../../../dist/opus/decoder.h"
