@@ -74,7 +74,7 @@ connecting("call", "call a tool and show its evidence, or list the tools")
     (await import("./call.js")).call(parseEndpoint(url, token), tool, pairs, json),
   );
 
-connecting("play", "play a local WAV or MP3 file on the device")
+connecting("play", "play a local audio file on the device")
   .argument("<file>", "served to the device for as long as it plays")
   .option("--json", "print the result's envelope")
   .action(async (url: string, file: string, { token, json }: Flags) =>
