@@ -211,7 +211,7 @@ export class Actions implements Keeper, Work {
 
   beforeWrites(): void {
     for (const ticket of this.#queues.live)
-      if (ticket.request && !ticket.inLedger) orNull(() => this.enter(ticket));
+      if (ticket.request && !ticket.inLedger) this.enterForReplay(ticket);
   }
 
   enter(ticket: Ticket): void {
@@ -227,7 +227,7 @@ export class Actions implements Keeper, Work {
   remember(ticket: Ticket): void {
     if (ticket.inLedger || ticket.stage === "ended" || ticket.running?.isOver) return;
     if (this.isPressed()) this.journal.flushSoon();
-    else orNull(() => this.enter(ticket));
+    else this.enterForReplay(ticket);
   }
 
   onEnded(ticket: Ticket, outcome: Outcome, delivered: boolean): void {
@@ -267,6 +267,11 @@ export class Actions implements Keeper, Work {
       error,
     };
     return outcomeOf(envelope, this.#queues.clock.nowMs());
+  }
+
+  /** The waits of a token that may only read must not push other ids out of the ledger. */
+  private enterForReplay(ticket: Ticket): void {
+    if (ticket.grant?.role !== "read") orNull(() => this.enter(ticket));
   }
 
   /** `change` is undefined for a stop. */

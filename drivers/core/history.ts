@@ -104,14 +104,19 @@ export class History {
   }
 
   private ringFor(ended: Ended, { envelope }: Outcome): Ring | undefined {
-    const journal = this.#journal;
+    const { grant, inLedger } = ended;
     const isRefusal = envelope.status === "rejected" || !ended.change;
-    if (ended.inLedger || (ended.grant && !isRefusal)) {
+    if (inLedger || (grant && !isRefusal && grant.role !== "read")) {
       if (this.#followUps < MAX_FOLLOW_UPS) this.#followUps++;
-      return ended.inLedger ? Ring.ledger : Ring.actions;
+      return inLedger ? Ring.ledger : Ring.actions;
     }
-    if (ended.grant)
-      return journal.admits("refusals", `${ended.grant.name} ${envelope.error?.code}`)
+    const journal = this.#journal;
+    // A token that may only read must not be able to push the actions out with its waits.
+    if (grant)
+      return journal.admits(
+        isRefusal ? "refusals" : "waits",
+        `${grant.name} ${envelope.error?.code}`,
+      )
         ? Ring.refusals
         : undefined;
     if (ended.protected && this.#followUps > 0) {

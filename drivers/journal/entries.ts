@@ -6,6 +6,7 @@ import {
   type JsonObject,
   type Outcome,
 } from "../core/outcome.js";
+import type { Role } from "../core/rights.js";
 import type { Records } from "./records.js";
 
 /** The cells that can be searched for. */
@@ -51,7 +52,7 @@ export interface Origin {
   readonly tool: string;
   readonly part?: string;
   /** Undefined for the device's own. */
-  readonly grant?: { readonly name: string };
+  readonly grant?: { readonly name: string; readonly role?: Role };
   readonly request?: string;
 }
 

@@ -18,7 +18,7 @@ const BURST_ENTRIES = 100;
 const CARRY_EVERY_BYTES = 8 * BLOCK_BYTES;
 
 /** What can come in floods, each with an allowance of its own. */
-export type Flood = "inputs" | "own_actions" | "refusals";
+export type Flood = "inputs" | "own_actions" | "refusals" | "waits";
 
 export interface JournalHost {
   /** Throws if the flash has no place for the journal. */

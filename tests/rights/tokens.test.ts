@@ -69,6 +69,31 @@ test("a read token may look and wait, and is forbidden to act, to stop and to ma
   expect((await admin("PUT /admin/tokens/more?role=admin", secret)).status).toBe(403);
 });
 
+test("a read token's waits neither wear the flash nor push the actions out", async () => {
+  const { holder, relay, board, clock } = await start();
+  const { call } = await holder("viewer", "role=read");
+  const { action_id } = await relay("gate", true);
+  let count = 0;
+  const wait = (request_id = `wait ${++count}`) =>
+    call("wait_for", {
+      reading: "doorbell",
+      is: true,
+      timeout_ms: count % 2 ? 1 : 1100,
+      request_id,
+    });
+  for (let round = 0; round < 100; round++) await wait();
+  const before = board.journalFlash.steps;
+  for (let round = 0; round < 50; round++) await wait();
+  expect(board.journalFlash.steps - before).toBeLessThan(1500);
+  expect(await wait(`wait ${count}`)).toMatchObject({ status: "timeout", replayed: true });
+  await clock.advance(60_000);
+  const { entries } = await call("get_history", { limit: 100 });
+  expect(entries.map((entry) => entry.action_id)).toContain(action_id);
+  expect(entries).toContainEqual(
+    expect.objectContaining({ type: "skipped", waits: expect.any(Number) }),
+  );
+});
+
 test("a token with parts is shown no other: in tools, instructions, status, readings, actions or history", async () => {
   const { holder, relay, light, set } = await start();
   const { call, request } = await holder("gardener", "role=control&only=pump,soil,flow");
