@@ -9,6 +9,8 @@ import type { FlashRegion } from "../../drivers/io/io.js";
 import { resolveProfile, safeLevelsOf, type Profile } from "../../drivers/profile.js";
 
 export const BUILT_IN = "built-in";
+/** Not the slot's id, which would pass for that of the same profile sent again. */
+export const UNUSABLE = "unusable";
 /** The ROM's log makes it an output before the firmware starts. */
 export const UART_TX_PIN = 43;
 
@@ -58,7 +60,7 @@ export class StoredProfile {
   }
 
   get id(): string {
-    return this.slot?.id ?? BUILT_IN;
+    return this.problem ? UNUSABLE : (this.slot?.id ?? BUILT_IN);
   }
 
   get isOnTrial(): boolean {

@@ -128,6 +128,21 @@ test("a stored profile with a flipped bit runs no part, rather than the built-in
   expect(await rig.relayNames()).toEqual(["pump", "fan"]);
 });
 
+test("a damaged profile does not pass for its own copy, whose trial was cut short", async () => {
+  const rig = await shed();
+  const id = await rewired(rig);
+  rig.device.board.memories.profile.bytes[70] ^= 1;
+  await rig.device.powerCycle();
+  await rig.sendProfile(NEW);
+  await rig.restarted();
+  await rig.device.powerCycle();
+  expect(await rig.report()).toMatchObject({
+    profile: "unusable",
+    last_change: { id, outcome: "rolled_back" },
+  });
+  expect((await rig.keep("profile", id)).status).toBe(409);
+});
+
 test("only an admin may read or change it, and no tool does", async () => {
   const token = "the-owners-long-token";
   const rig = await shed({ token });
