@@ -10,7 +10,7 @@ import { classOf, type ImageClass, type ImageSlots } from "./image.js";
 import { ProfileCheck } from "./profile-check.js";
 import { Refusal } from "./refusal.js";
 import { earlyPinsOf, type StoredProfile } from "./stored-profile.js";
-import { Trial, type TrialHost, type What } from "./trial.js";
+import { gistOf, Trial, type TrialHost, type What } from "./trial.js";
 import { Updating } from "./updating.js";
 
 /** Long enough for the last answers to leave. */
@@ -134,8 +134,7 @@ export class Maintenance {
     const misfit = profileMisfit?.(profile);
     if (misfit) throw new Refusal(400, misfit);
     const id = stored.idOf(new TextDecoder().decode(draft));
-    this.plan("profile", id, caller);
-    stored.slots!.commit(id, earlyPinsOf(profile), false);
+    this.plan("profile", id, caller, () => stored.slots!.commit(id, earlyPinsOf(profile), false));
     this.restart();
     return id;
   }
@@ -150,8 +149,7 @@ export class Maintenance {
     this.hasDraft = false;
     const restartInto = (): void => {
       stored.pinDown();
-      this.plan("image", hash, caller);
-      slots.activate();
+      this.plan("image", hash, caller, () => slots.activate());
       this.restart();
     };
     const device = { clock, moving: () => this.running.moving(), restartInto };
@@ -169,8 +167,9 @@ export class Maintenance {
     if (this.idOf(what) !== id) throw new Refusal(409, `another ${what} runs`);
     if (this.isRestarting) throw new Refusal(409, "the device is restarting");
     if (trial.what !== what) return;
-    const warnings = this.running.status.warnings();
-    if (what === "image" && warnings.length > (trial.planned?.warnings ?? 0)) {
+    const known = String(trial.planned?.warnings);
+    const warnings = this.running.status.warnings().filter((line) => !known.includes(gistOf(line)));
+    if (what === "image" && warnings.length > 0) {
       const why = `it has warnings that the old image had not: ${warnings.join(" ")}`;
       this.goBack(why);
       throw new Refusal(409, why);
@@ -207,12 +206,10 @@ export class Maintenance {
     if (!this.hasDraft) throw new Refusal(409, "no profile was begun");
   }
 
-  private plan(what: What, id: string, caller: string): void {
+  private plan(what: What, id: string, caller: string, make: () => void): void {
     const { status } = this.running;
-    // The warning about an earlier change does not outlast this run.
-    const warnings =
-      status.warnings().length - Number(!this.host.stored.problem && this.warning() !== undefined);
-    this.trial.plan({ what, id, caller, failures: status.failures.length, warnings });
+    const warnings = what === "image" ? [...new Set(status.warnings().map(gistOf))].join() : "";
+    this.trial.plan({ what, id, caller, failures: status.failures.length, warnings }, make);
   }
 
   private goBack(why: string): void {

@@ -1,6 +1,7 @@
+import { crc32 } from "../../drivers/config/crc32.js";
 import { StoredRecord } from "../../drivers/config/stored-record.js";
 import type { Clock, Timer } from "../../drivers/core/clock.js";
-import { orNull } from "../../drivers/core/errors.js";
+import { messageOf, orNull } from "../../drivers/core/errors.js";
 import type { Storage } from "../../drivers/io/io.js";
 import { Refusal } from "./refusal.js";
 
@@ -18,7 +19,8 @@ export interface Planned {
   readonly caller: string;
   /** How many that run had, so that old troubles are not held against the new. */
   readonly failures: number;
-  readonly warnings: number;
+  /** The same for its warnings, as their `gistOf`s. Many end with a run, so a count would not do. */
+  readonly warnings: string;
   /** Set by the run on trial, just before it goes back. */
   readonly why?: string;
 }
@@ -70,10 +72,17 @@ export class Trial {
     }
   }
 
-  /** Before the change is made. Throws a `Refusal` if the next run would not know of it. */
-  plan(planned: Planned): void {
+  /** Calls `make`, once the next run is sure to know of the change. Throws a `Refusal` if not. */
+  plan(planned: Planned, make: () => void): void {
     const failure = this.store(planned);
     if (failure) throw new Refusal(507, `the flash refuses (${failure}), so nothing was changed`);
+    try {
+      make();
+    } catch (thrown) {
+      // Or the next start, whenever that is, would take the blame.
+      this.store({ ...planned, why: `it could not be stored: ${messageOf(thrown)}` });
+      throw thrown;
+    }
   }
 
   /** The change has been kept, or with `why` is gone. */
@@ -109,6 +118,11 @@ export class Trial {
   private open(): StoredRecord<{ planned: Planned }> {
     return new StoredRecord(this.host.storage, KEY, parse);
   }
+}
+
+/** Stands for a warning, whatever its figures are. */
+export function gistOf(warning: string): string {
+  return crc32(new TextEncoder().encode(warning.replace(/\d+/g, "")));
 }
 
 function whyEnded({ cause, crash }: TrialHost["start"]): string {

@@ -1,5 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
+import { jest } from "@jest/globals";
 import { signImage } from "../../hosts/node/image/signature.js";
+import { VirtualSlots } from "../../hosts/node/image/virtual-slots.js";
 import { AT } from "../../mcp/admin/image.js";
 import { TRIAL_MS } from "../../mcp/admin/trial.js";
 import { PIECE_BYTES } from "../../mcp/admin/updating.js";
@@ -150,6 +152,31 @@ test("an image under which the hardware does not start is not kept", async () =>
     image: { version: "0.1.0" },
     last_change: { outcome: "rolled_back" },
   });
+});
+
+test.each([
+  ["rolled_back", "the lamp's pin cannot be read"],
+  ["kept", "the signal is weak, at -88 dBm"],
+])("an image is %s if the old one warned of the signal, and it says: %s", async (outcome, next) => {
+  let warning = "the signal is weak, at -85 dBm";
+  const rig = await shed({ extensions: [({ status }) => void status.warn(() => warning)] });
+  await rig.sendImage(TWO);
+  await rig.restarted();
+  warning = next;
+  await rig.keep("image", hashOf(TWO));
+  expect((await rig.restarted()).last_change).toMatchObject({ outcome });
+});
+
+test("an image that could not be activated is not said to have met a power cut", async () => {
+  const rig = await shed();
+  const activate = jest.spyOn(VirtualSlots.prototype, "activate").mockImplementation(() => {
+    throw new Error("ESP_FAIL");
+  });
+  await rig.sendImage(TWO);
+  await rig.clock.advance(RESTART_MS);
+  activate.mockRestore();
+  await rig.device.powerCycle();
+  expect((await rig.report()).last_change.why).toBe("it could not be stored: ESP_FAIL");
 });
 
 test("a device that runs a signed image takes only its owner's", async () => {
