@@ -60,7 +60,12 @@ export class VirtualDevice {
     // From that instant the firmware says nothing more.
     this.#memories.onCut = () => this.#supply.cut();
     this.#slots = options.Slots && new options.Slots(this.#memories, options.profile);
-    this.board = this.#wired(this.#storedProfile(true).profile);
+    const { profile } = this.#storedProfile(true);
+    if (JSON.stringify(profile) !== JSON.stringify(options.profile))
+      options.log(
+        `the stored profile, named "${profile.name}", runs instead of the board that was given; readback configure replaces it`,
+      );
+    this.board = this.#wired(profile);
   }
 
   /** Undefined while it starts. */

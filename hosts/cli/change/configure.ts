@@ -1,11 +1,13 @@
 import { orNull } from "../../../drivers/core/errors.js";
-import { resolveProfile, strappingWarnings } from "../../../drivers/profile.js";
+import { resolveProfile, strappingWarnings, type Profile } from "../../../drivers/profile.js";
+import { UNUSABLE } from "../../../mcp/admin/stored-profile.js";
 import { loadProfile, readProfileAsTyped, shippedProfiles } from "../../node/load-profile.js";
 import { brokerOf, OFF, type BrokerFlags } from "../broker-options.js";
 import { parseEndpoint } from "../endpoint.js";
 import { EXIT, Failure } from "../failure.js";
 import { setBroker } from "../set-broker.js";
 import { print, printJson, warn } from "../terminal.js";
+import { consequences } from "./consequences.js";
 import { differences } from "./differences.js";
 import { oneByOne, overNetwork, seeThrough, whyRolledBack, type Target } from "./target.js";
 
@@ -87,23 +89,23 @@ async function rewire(
 ): Promise<void> {
   const before = await target.report();
   const text = JSON.stringify(keepsName ? { ...typed, name: before.name } : typed);
-  const changes = differences(
-    withDefaults(await target.readProfile()),
-    withDefaults(JSON.parse(text) as Typed),
-  );
+  const old = withDefaults(await target.readProfile());
+  const wanted = withDefaults(JSON.parse(text) as Typed);
+  const changes = differences(old, wanted);
+  const notes = consequences(old, wanted, (await target.tokens?.()) ?? []);
   const tell = (outcome: string, sentence: string, warnings = before.warnings): void => {
-    if (json) printJson({ device: target.where, outcome, changes, warnings });
+    if (json) printJson({ device: target.where, outcome, changes, notes, warnings });
     else print([sentence, ...warnings.map((line) => `Warning: ${line}`)].join("\n"));
   };
-  if (!json) changes.forEach((line) => print(line));
-  if (changes.length === 0 && before.on_trial !== "profile" && !before.restarting)
+  if (!json) [...changes, ...notes].forEach((line) => print(line));
+  const isRunning = changes.length === 0 && before.profile !== UNUSABLE;
+  if (isRunning && before.on_trial !== "profile" && !before.restarting)
     return tell("unchanged", `${target.where} already serves with this profile.`);
   if (dryRun) return tell("not_sent", `Nothing was sent to ${target.where}.`);
   // An earlier command was cut short, and its profile is still on trial.
-  const after =
-    changes.length === 0
-      ? await target.keep("profile", before.profile)
-      : await sendAndKeep(target, before, text);
+  const after = isRunning
+    ? await target.keep("profile", before.profile)
+    : await sendAndKeep(target, before, text);
   tell("kept", `${target.where} serves with the new profile, and has kept it.`, after.warnings);
 }
 
@@ -126,6 +128,6 @@ async function sendAndKeep(
 }
 
 /** A profile that only a newer firmware understands is compared as it is. */
-function withDefaults(profile: object): unknown {
+function withDefaults(profile: object): Partial<Profile> {
   return JSON.parse(JSON.stringify(orNull(() => resolveProfile(profile, "")) ?? profile));
 }

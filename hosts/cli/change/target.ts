@@ -31,12 +31,19 @@ export interface Report {
   readonly warnings: readonly string[];
 }
 
+export interface ListedToken {
+  readonly name: string;
+  readonly only?: readonly string[];
+}
+
 export interface Target {
   /** For messages. */
   readonly where: string;
   readonly broker: BrokerChannel;
   report(): Promise<Report>;
   readProfile(): Promise<object>;
+  /** Left out over USB. */
+  tokens?(): Promise<readonly ListedToken[]>;
   /** The device restarts with it on trial. Resolves with its id. */
   sendProfile(json: string): Promise<string>;
   keep(what: What, id: string): Promise<Report>;
@@ -49,6 +56,8 @@ export function overNetwork(endpoint: Endpoint): Target {
     broker: overHttp(endpoint),
     report: () => askAdmin(endpoint, { path: "device" }),
     readProfile: () => askAdmin(endpoint, { path: "device/profile" }),
+    tokens: async () =>
+      (await askAdmin<{ tokens: ListedToken[] }>(endpoint, { path: "tokens" })).tokens,
     async sendProfile(json) {
       const request = { method: "PUT", path: "device/profile", body: Buffer.from(json) };
       return (await askAdmin<{ id: string }>(endpoint, request)).id;
@@ -61,7 +70,7 @@ export function overNetwork(endpoint: Endpoint): Target {
 
 /**
  * Finds the device again after a change, keeps the change if that is what runs, and gives the last
- * report, in which nothing is on trial. Throws if the device does not come back.
+ * report, in which nothing is on trial or under way. Throws if the device does not come back.
  */
 export async function seeThrough(
   target: Target,
@@ -77,6 +86,9 @@ export async function seeThrough(
   ) {
     try {
       const report = await target.report();
+      // Its check of the image may have outlasted the command's last question.
+      if (report.boot === before.boot && report.update?.state === "failed" && what === "image")
+        return report;
       if (report.restarting || report.boot === before.boot) continue;
       if (report.on_trial === undefined) return report;
       if (idIn(report, what) === id) return await target.keep(what, id);

@@ -59,6 +59,10 @@ async function updateOne(
     after = await seeThrough(target, before, "image", image.hash);
     // An earlier command was cut short, and its image is still on trial.
   } else if (before.on_trial) after = await target.keep("image", image.hash);
+  if (after !== before && after.boot === before.boot && after.update?.state === "failed")
+    throw new Failure(
+      `The device did not take the image: ${after.update.why}.\nIt still runs ${imageInWords(after)}.`,
+    );
   if (after.image?.hash !== image.hash)
     throw new Failure(
       `${target.where} runs ${imageInWords(after)}. The new image was rolled back: ${whyRolledBack(after)}.`,
