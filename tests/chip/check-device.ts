@@ -10,7 +10,10 @@ import { canLink, Image } from "./device-check/image.js";
 import { checkC, checkNativeNames, checkSdkconfig } from "./device-check/native-code.js";
 import { Project } from "./device-check/project.js";
 
-/** One with PSRAM and a power button, and one with neither and every kind of part. */
+/**
+ * The first is linked as a signed image file: by default one with no PSRAM and every kind of part.
+ * The second has PSRAM and a power button.
+ */
 const LINKED_BOARDS = process.argv.length > 2 ? process.argv.slice(2) : ["custom", "yunliao-s3"];
 
 if (!process.env.MODDABLE && !process.env.IDF_PATH) {
@@ -41,9 +44,9 @@ try {
       "all C, and linking: there is no xtensa-esp32s3-elf-gcc and idf.py; source ESP-IDF's export.sh",
     );
   for (const board of canLink() ? LINKED_BOARDS : []) {
-    const image = new Image(board);
+    const image = new Image(board, board === LINKED_BOARDS[0]);
     checked(`${board}: linked, with no undefined symbol`);
-    for (const check of ["checkSettings", "checkSize", "checkInterrupts", "checkRam"])
+    for (const check of ["checkSettings", "checkSize", "checkDescription", "checkInterrupts", "checkRam"])
       checked(`${board}: ${image[check]()}`);
     if (!image.hasRadio)
       notChecked(`${board}: the Wi-Fi libraries, which are stubs here, so this image cannot run`);

@@ -6,10 +6,13 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { readImageFile } from "../../hosts/cli/image-file.js";
+import { image } from "../change/rig.js";
 
 const root = join(__dirname, "../..");
 /** The SDK takes any character device for a port, and the stand-in opens none. */
@@ -27,10 +30,10 @@ function write(path, text) {
   writeFileSync(join(folder, path), text, { mode: 0o755 });
 }
 
-function flash(args, env = {}) {
+function flash(args, env = {}, command = "flash") {
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
-    [join(root, "dist/hosts/node/cli/readback.js"), "flash", ...args],
+    [join(root, "dist/hosts/node/cli/readback.js"), command, ...args],
     {
       cwd: folder,
       encoding: "utf8",
@@ -210,4 +213,27 @@ test("an output on a strapping pin is a warning, unless the board's maker put it
     [expect.stringContaining("relays.door.pin: GPIO 45")],
   ]);
   expect(flash(["--board", "esp32-s3-box", "--build-only"]).output).not.toContain("strapping");
+});
+
+test("build makes a key at its first use, and joins and signs what the SDK has built", () => {
+  const table = Buffer.alloc(32);
+  table.set([0xaa, 0x50, 0, 0x10, 0, 0, 2, 0]);
+  const built = `build/esp32s3/bin/esp32/esp32s3/release/${basename(root)}-readback-octal-8mb`;
+  write(`${built}/bootloader.bin`, "a bootloader");
+  write(`${built}/partition-table.bin`, table);
+  write(`${built}/xs_esp32.bin`, image("2.0.0", { psram: "octal", checks_signatures: true }));
+  const build = (...args) => flash(["--psram", "octal", ...args], { HOME: folder }, "build");
+  const signers = ["a.bin", "b.bin"].map((name) => {
+    expect(build("-o", name).status).toBe(0);
+    return readImageFile(join(folder, name)).signer;
+  });
+  expect(signers).toEqual([expect.stringMatching(/^\w{64}$/), signers[0]]);
+  expect(statSync(join(folder, ".readback/signing-key.pem")).mode & 0o777).toBe(0o600);
+  expect(
+    readFileSync(join(folder, "build/esp32s3/boards/readback-octal-8mb/sdkconfig.defaults"), "utf8"),
+  ).toContain("CONFIG_SECURE_SIGNED_ON_UPDATE_NO_SECURE_BOOT=y");
+  expect(build("token=s3cr3t")).toMatchObject({
+    status: 2,
+    output: expect.stringContaining("readback provision"),
+  });
 });

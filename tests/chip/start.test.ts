@@ -6,6 +6,8 @@ import { randomBytes } from "node:crypto";
 import { nodePlatform } from "../../hosts/node/platform.js";
 import { VirtualClock } from "../../hosts/node/virtual-clock.js";
 import { NorFlash } from "../../hosts/virtual-board/nor-flash.js";
+import { StoredProfile } from "../../mcp/admin/stored-profile.js";
+import { TRIAL_MS } from "../../mcp/admin/trial.js";
 
 const { records, sha1Base64, sha256Base64 } = nodePlatform();
 
@@ -128,6 +130,21 @@ test("a relay is held off before the radio starts, and no socket is opened while
   const { events, log } = await boot();
   expect(events).toEqual(["GPIO21 is 1", "the radio starts"]);
   expect(log).toBe("");
+});
+
+test("a stored profile's pins are held, not the built-in one's, and a trial that nobody reaches restarts", async () => {
+  const partitions = emptyPartitions();
+  const host = { builtIn: PUMP, openProfileFlash: () => partitions.profile, sha256Base64 };
+  const stored = new StoredProfile(host);
+  const text = JSON.stringify({ name: "lamp", relays: { lamp: { pin: 4 } } });
+  stored.begin().append(Buffer.from(text));
+  stored.slots.commit(stored.idOf(text), { low: [4], high: [], floating: [] }, false);
+  const xs_readback_restart = jest.fn();
+  const chip = await boot(PUMP, { xs_readback_restart }, partitions);
+  expect(chip.events).toEqual(["GPIO4 is 0", "the radio starts"]);
+  await chip.clock.advance(TRIAL_MS);
+  expect(xs_readback_restart).toHaveBeenCalled();
+  expect((await boot(PUMP, {}, partitions)).events[0]).toBe("GPIO21 is 1");
 });
 
 test("the port opens with the first address and stays open, and the log has no secret", async () => {

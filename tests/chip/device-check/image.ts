@@ -1,7 +1,9 @@
-/** Links an image as `readback flash --build-only` does, and checks it. */
-import { readFileSync, statSync } from "node:fs";
+/** Links an image as `readback flash --build-only` or `readback build` does, and checks it. */
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { writeImageFiles } from "../../../hosts/cli/esp32-image.js";
 import { PLATFORM } from "../../../hosts/cli/esp32-tools.js";
+import { readImageFile } from "../../../hosts/cli/image-file.js";
 import { loadProfile } from "../../../hosts/node/load-profile.js";
 import { packageRoot } from "../../../hosts/node/package-root.js";
 import { findProgram } from "../../support/find-program.js";
@@ -30,11 +32,17 @@ export class Image {
   #elf;
 
   /** Throws with the linker's words if a symbol is undefined. */
-  constructor(board) {
-    const command = [join(packageRoot, "hosts/cli/readback.ts"), "flash", "--build-only"];
-    run(join(packageRoot, "node_modules/.bin/tsx"), [...command, "--board", board, "--out", OUT]);
+  constructor(board, isSignedFile) {
+    const readback = (...args) =>
+      run(join(packageRoot, "node_modules/.bin/tsx"), [join(packageRoot, "hosts/cli/readback.ts"), ...args]);
+    const key = join(OUT, "throwaway-key.pem");
+    if (isSignedFile && !existsSync(key)) readback("keygen", key);
+    const command = isSignedFile ? ["build", "--key", key] : ["flash", "--build-only"];
+    readback(...command, "--board", board, "--out", OUT);
     this.profile = loadProfile(board);
-    this.name = this.profile.name.replace(/[^\w-]+/g, "_");
+    this.isSignedFile = isSignedFile;
+    const options = isSignedFile ? { isGeneral: true, isSigned: true } : {};
+    this.name = writeImageFiles(this.profile, OUT, options).READBACK_BOARD;
     this.#folder = join(OUT, "tmp", PLATFORM, "release", `${basename(packageRoot)}-${this.name}`);
     this.#elf = new Elf(this.#path("build/xs_esp32.elf"));
   }
@@ -69,6 +77,26 @@ export class Image {
     const limit = Math.floor(slotBytes * MAX_IMAGE_SHARE);
     if (bytes > limit) throw new Error(`the image has ${bytes} bytes, and its budget is ${limit}`);
     return `an image of ${bytes} bytes, of a budget of ${limit} and a slot of ${slotBytes}`;
+  }
+
+  /** What an update is judged by, read from the linked file as a device reads it. */
+  checkDescription() {
+    const { isSignedFile, profile } = this;
+    const image = readImageFile(
+      isSignedFile ? join(OUT, `${this.name}.bin`) : this.#path("build/xs_esp32.bin"),
+    );
+    const wanted = {
+      psram: profile.psram,
+      slots: profile.flash_mb >= 8 ? 2 : 1,
+      audio: isSignedFile || Boolean(profile.audio),
+      power_button: isSignedFile || Boolean(profile.power_button),
+      checks_signatures: isSignedFile,
+    };
+    for (const [key, value] of Object.entries(wanted))
+      if (image[key] !== value) throw new Error(`the image says ${key}: ${image[key]}, not ${value}`);
+    if (this.#elf.has("esp_secure_boot_verify_sbv2_signature_block") !== isSignedFile)
+      throw new Error("ESP-IDF's signature check is not linked into exactly the signed images");
+    return `its hash and memory class${isSignedFile ? ", and its signature" : ""}`;
   }
 
   checkInterrupts() {
