@@ -105,7 +105,7 @@ test("a chattering input with a call of its own, and floods of refusals, leave t
   await flood(1000);
   const before = board.journalFlash.steps;
   await flood(2000);
-  // Two minutes. docs/figures.md allows for 1,500 bytes a minute.
+  // Two minutes of it, at no more than 1,500 bytes a minute.
   expect(board.journalFlash.steps - before).toBeLessThan(3000);
   await set("key", true);
   await clock.advance(60_000);
