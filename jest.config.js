@@ -1,10 +1,35 @@
-export default {
+const shared = {
   roots: ["<rootDir>/tests"],
-  testMatch: ["**/*.test.ts"],
   transform: {
     "\\.[jt]s$": ["@swc/jest", { jsc: { target: "es2022" }, module: { type: "commonjs" } }],
   },
   // Imports end in .js so that one tree serves mcconfig, Node and jest.
   moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": ["$1.js", "$1.ts"] },
+};
+
+const BROWSER = "**/*.browser.test.ts";
+/** These start many processes, wait on real time, or encode much audio. */
+const LONG = [
+  "change/{commands,notices,usb}",
+  "cli/*",
+  "fleet/e2e/*",
+  "hosts/connecting",
+  "provisioning/pseudo-terminal",
+  "stream/flac",
+].map((name) => `**/tests/${name}.test.ts`);
+
+const suites = {
+  quick: ["**/*.test.ts", ...[BROWSER, ...LONG].map((pattern) => `!${pattern}`)],
+  long: LONG,
+  browser: [BROWSER],
+  package: ["**/*.check.ts"],
+};
+
+export default {
+  projects: Object.entries(suites).map(([displayName, testMatch]) => ({
+    ...shared,
+    displayName,
+    testMatch,
+  })),
   testTimeout: 60_000,
 };

@@ -1,6 +1,6 @@
 /*
  * Include this first in a file whose loops are worth their size. The chip's build compiles everything with -Os, and a
- * manifest cannot give one file other flags. docs/figures.md has what it gains and costs.
+ * manifest cannot give one file other flags. docs/internals/figures.md has what it gains and costs.
  */
 #if defined(__OPTIMIZE_SIZE__) && !defined(__clang__)
 /*

@@ -8,7 +8,7 @@ import { BLOCK_BYTES, HEADER_BYTES, SERIAL_AT, STATE_AT, type Records } from "./
 export const Ring = { actions: 0, ledger: 1, events: 2, refusals: 3 } as const;
 export type Ring = (typeof Ring)[keyof typeof Ring];
 
-/** The first block of each ring, and the end of the last. docs/figures.md has the wear. */
+/** The first block of each ring, and the end of the last. docs/internals/figures.md has the wear. */
 const FIRST_BLOCKS = [0, 84, 124, 138, 144] as const;
 export const JOURNAL_BYTES = 144 * BLOCK_BYTES;
 export const MAX_TEXT_BYTES = BLOCK_BYTES - HEADER_BYTES;

@@ -3,7 +3,7 @@ import type { HttpRequest } from "../transport/http-conversation.js";
 import { queryValue, type AdminRoutes } from "./admin.js";
 import type { Maintenance } from "./maintenance.js";
 
-/** What is under `/admin/device`. docs/updating.md lists the routes. */
+/** What is under `/admin/device`. docs/reference/updates.md lists the routes. */
 export class MaintenanceRoutes implements AdminRoutes {
   constructor(private readonly maintenance: Maintenance) {}
 

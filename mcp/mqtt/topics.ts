@@ -1,4 +1,4 @@
-/** What a board and a hub agree on. docs/mqtt.md describes it for other clients. */
+/** What a board and a hub agree on. docs/reference/mqtt.md describes it for other clients. */
 
 export const ROOT = "readback";
 export const ABOUT_FORMAT = 1;

@@ -1,5 +1,5 @@
 /**
- * Messages at each limit of docs/security.md. Each gives a message and its text, for a link's
+ * Messages at each limit of docs/reference/limits.md. Each gives a message and its text, for a link's
  * `send`.
  */
 import { times } from "./boards.js";

@@ -1,4 +1,4 @@
-/** `npm run torture`: see docs/torture.md. */
+/** `npm run torture`: see docs/internals/torture.md. */
 import { availableParallelism } from "node:os";
 import { InvalidArgumentError, Option, program } from "commander";
 import { bundleWorker } from "./bundle.js";

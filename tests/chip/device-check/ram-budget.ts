@@ -1,4 +1,4 @@
-/** What is left of the chip's internal RAM during an MP3. docs/figures.md explains each line. */
+/** What is left of the chip's internal RAM during an MP3. docs/internals/figures.md explains each line. */
 import { join } from "node:path";
 import { packageRoot } from "../../../hosts/node/package-root.js";
 import { run } from "./project.js";

@@ -1,4 +1,4 @@
-/** The topics of docs/mqtt.md, as a client that is no hub uses them. */
+/** The topics of docs/reference/mqtt.md, as a client that is no hub uses them. */
 import { MAX_PEERS } from "../../../mcp/mqtt/limits.js";
 import { until } from "../../cli/command.js";
 import { describeWith } from "../../support/needs.js";

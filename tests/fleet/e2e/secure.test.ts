@@ -1,4 +1,4 @@
-/** A broker as docs/mqtt.md sets it up: TLS, passwords and its ACL. */
+/** A broker as docs/reference/mqtt.md sets it up: TLS, passwords and its ACL. */
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -39,7 +39,7 @@ describeWith(
     execFileSync("sh", ["-ec", SETUP], { cwd: folder, stdio: "pipe" });
     tlsPort = await freePort();
     const [, acl] = /```acl\n(.*?)```/s.exec(
-      readFileSync(join(packageRoot, "docs/mqtt.md"), "utf8"),
+      readFileSync(join(packageRoot, "docs/reference/mqtt.md"), "utf8"),
     );
     const settings = [
       `password_file ${folder}/passwords`,
