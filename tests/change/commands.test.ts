@@ -114,7 +114,15 @@ test("update goes on through connections that drop", async () => {
 
 test("update gives up after --wait while a relay runs, and leaves it running", async () => {
   const target = await board();
-  await run(["call", target.http, "set_relay", "name=pump", "on=true", "for_ms=50000", "wait=false"]);
+  await run([
+    "call",
+    target.http,
+    "set_relay",
+    "name=pump",
+    "on=true",
+    "for_ms=50000",
+    "wait=false",
+  ]);
   expect(
     await run(["update", target.http, file("two.bin", image("2.0.0")), "--wait", "0.3"]),
   ).toMatchObject({ code: 1, stderr: expect.stringMatching(/pump[^]*still runs/) });

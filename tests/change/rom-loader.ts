@@ -6,7 +6,15 @@ import { createHash } from "node:crypto";
 import { constants, inflateSync } from "node:zlib";
 
 const [END, ESCAPE] = [0xc0, 0xdb];
-const OP = { runStub: 6, sync: 8, readRegister: 10, begin: 0x10, data: 0x11, md5: 0x13, info: 0x14 };
+const OP = {
+  runStub: 6,
+  sync: 8,
+  readRegister: 10,
+  begin: 0x10,
+  data: 0x11,
+  md5: 0x13,
+  info: 0x14,
+};
 const SPI_DATA_REGISTER = 0x60002058;
 
 export function romLoader(write, { chipId = 9, flashMb = 8, stuckByteAt } = {}) {
@@ -32,7 +40,13 @@ export function romLoader(write, { chipId = 9, flashMb = 8, stuckByteAt } = {}) 
     else if (op === OP.readRegister)
       answer(op, word(0) === SPI_DATA_REGISTER ? ((20 + Math.log2(flashMb)) << 16) | 0x40c8 : 0);
     else if (op === OP.md5)
-      answer(op, 0, createHash("md5").update(flash.subarray(word(0), word(0) + word(1))).digest());
+      answer(
+        op,
+        0,
+        createHash("md5")
+          .update(flash.subarray(word(0), word(0) + word(1)))
+          .digest(),
+      );
     else {
       if (op === OP.begin) region = { at: word(3), blocks: [] };
       if (op === OP.data) {

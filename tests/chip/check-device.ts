@@ -46,7 +46,13 @@ try {
   for (const board of canLink() ? LINKED_BOARDS : []) {
     const image = new Image(board, board === LINKED_BOARDS[0]);
     checked(`${board}: linked, with no undefined symbol`);
-    for (const check of ["checkSettings", "checkSize", "checkDescription", "checkInterrupts", "checkRam"])
+    for (const check of [
+      "checkSettings",
+      "checkSize",
+      "checkDescription",
+      "checkInterrupts",
+      "checkRam",
+    ])
       checked(`${board}: ${image[check]()}`);
     if (!image.hasRadio)
       notChecked(`${board}: the Wi-Fi libraries, which are stubs here, so this image cannot run`);

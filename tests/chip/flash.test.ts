@@ -230,7 +230,10 @@ test("build makes a key at its first use, and joins and signs what the SDK has b
   expect(signers).toEqual([expect.stringMatching(/^\w{64}$/), signers[0]]);
   expect(statSync(join(folder, ".readback/signing-key.pem")).mode & 0o777).toBe(0o600);
   expect(
-    readFileSync(join(folder, "build/esp32s3/boards/readback-octal-8mb/sdkconfig.defaults"), "utf8"),
+    readFileSync(
+      join(folder, "build/esp32s3/boards/readback-octal-8mb/sdkconfig.defaults"),
+      "utf8",
+    ),
   ).toContain("CONFIG_SECURE_SIGNED_ON_UPDATE_NO_SECURE_BOOT=y");
   expect(build("token=s3cr3t")).toMatchObject({
     status: 2,

@@ -1,12 +1,17 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { parse } from "jsonc-parser";
 import { STATUSES } from "../../drivers/core/outcome.js";
+import { loadProfile } from "../../hosts/node/load-profile.js";
 import { packageRoot } from "../../hosts/node/package-root.js";
 import { startVirtualDevice } from "../../hosts/node/testing.js";
+import { allFaults } from "../../hosts/virtual-board/models.js";
 import { VERSION } from "../../main.js";
 import { describeWith } from "../support/needs.js";
 import { READBACK, startTarget } from "../support/target.js";
+import { commandReference, COMMANDS } from "./command-reference.js";
+import { profileReference } from "./profile-reference.js";
 import { toolReference } from "./tool-reference.js";
 
 const read = (path) => readFileSync(join(packageRoot, path), "utf8");
@@ -15,22 +20,29 @@ const unpadded = (text) =>
   text.replaceAll(/ +/g, " ").replaceAll(/-{3,}/g, "-").replaceAll("\\", "").trim();
 const PAGES = [
   "README.md",
-  ...readdirSync(join(packageRoot, "docs")).flatMap((name) =>
-    name.endsWith(".md") ? `docs/${name}` : [],
+  ...["guides", "reference", "internals"].flatMap((folder) =>
+    readdirSync(join(packageRoot, "docs", folder)).map((name) => `docs/${folder}/${name}`),
   ),
 ];
 const PACKAGE = JSON.parse(read("package.json"));
+const GARDEN = "docs/examples/garden.json";
 
-test("the tool reference is what the device lists (UPDATE_DOCS=1 rewrites it)", async () => {
-  const { client, clock } = await startVirtualDevice();
-  const { tools } = await clock.until(client.request("tools/list"));
-  const page = read("docs/tools.md");
-  const prose = page.slice(0, page.includes("### ") ? page.indexOf("### ") : undefined);
-  if (process.env.UPDATE_DOCS)
-    writeFileSync(join(packageRoot, "docs/tools.md"), `${prose}\n${toolReference(tools)}\n`);
-  expect(unpadded(read("docs/tools.md").slice(prose.length))).toBe(unpadded(toolReference(tools)));
-  for (const word of [...STATUSES, ...Object.keys(tools[0].outputSchema.properties)])
-    expect(prose).toContain(`\`${word}\``);
+test.each([
+  ["docs/reference/tools.md", toolReference],
+  ["docs/reference/profile.md", profileReference],
+  ["docs/reference/command-line.md", commandReference],
+])("%s is up to date (UPDATE_DOCS=1 rewrites it)", async (page, generate) => {
+  const [prose] = /^[^]*?-->\n/.exec(read(page));
+  const generated = await generate();
+  if (process.env.UPDATE_DOCS) writeFileSync(join(packageRoot, page), `${prose}\n${generated}\n`);
+  expect(unpadded(read(page).slice(prose.length))).toBe(unpadded(generated));
+});
+
+test.each([
+  ["docs/reference/answers.md", STATUSES],
+  ["docs/reference/virtual-board.md", Object.keys(allFaults())],
+])("%s leaves none out", (page, words) => {
+  expect(words.filter((word) => !read(page).includes(`\`${word}\``))).toEqual([]);
 });
 
 test("the firmware's version is the package's", () => {
@@ -38,10 +50,30 @@ test("the firmware's version is the package's", () => {
 });
 
 test("the README links every page", () => {
-  expect(found(read("README.md"), /\((docs\/[\w-]+\.md)/g)).toEqual(
+  expect(found(read("README.md"), /\((docs\/[\w/-]+\.md)/g)).toEqual(
     expect.arrayContaining(PAGES.slice(1)),
   );
 });
+
+test("the README's profile is the example, and gives the answers that it shows", async () => {
+  const readme = read("README.md");
+  expect(readme).toContain(read(GARDEN));
+  const { call, board } = await startVirtualDevice({ board: join(packageRoot, GARDEN) });
+  const pump = async (on) => (await call("set_relay", { name: "pump", on })).message;
+  const [confirmed, failed] = found(readme, /^((?:Confirmed|Failed).*) …$/gm);
+  expect(await pump(true)).toContain(confirmed);
+  await pump(false);
+  board.faults.start("load_dead");
+  expect(await pump(true)).toContain(failed);
+});
+
+test.each(["docs/guides/first-board.md", "docs/guides/agents.md"])(
+  "%s has a valid profile",
+  (page) => {
+    const [text] = found(read(page), /```jsonc?\n([^`]+)/g);
+    expect(Object.keys(loadProfile(parse(text)).relays)).toHaveLength(2);
+  },
+);
 
 describe.each(PAGES)("%s", (page) => {
   test("has no broken link", () => {
@@ -67,29 +99,23 @@ describe.each(PAGES)("%s", (page) => {
   test("names only scripts, commands and flags that exist", () => {
     const text = read(page);
     expect(Object.keys(PACKAGE.scripts)).toEqual(
-      expect.arrayContaining(found(text, /npm run ([\w:]+)/g)),
+      expect.arrayContaining(found(text, /npm run (?:-s )?([\w:]+)/g)),
     );
-    for (const line of new Set(found(text, /(?:npx |\$ |`)readback ([a-z]+\b[^`#\n]*)/g))) {
-      const help = helpFor(line.split(" ")[0]);
-      for (const word of [`readback ${line.split(" ")[0]}`, ...found(line, / (--[\w-]+)/g)])
-        expect(help).toContain(word);
-    }
+    const wrong = found(text, /(?:npx |\$ |`|^)(readback [a-z]+\b[^`#\n]*)/gm).filter((line) => {
+      const command = [...COMMANDS].find(([name]) => `${line} `.startsWith(`${name} `))?.[1];
+      const flags = command?.options.map(({ long }) => long);
+      return !flags || found(line, / (--[\w-]+)/g).some((flag) => !flags.includes(flag));
+    });
+    expect(wrong).toEqual([]);
   });
 });
 
-const helps = {};
-function helpFor(command) {
-  return (helps[command] ??= spawnSync(READBACK[0], [READBACK[1], command, "--help"], {
-    encoding: "utf8",
-  }).stdout);
-}
-
 describeWith("curl")("with curl", () => {
-  test("the README's first calls do what their comments say", async () => {
-    const target = await startTarget();
+  test("the first run's calls do what their comments say", async () => {
+    const target = await startTarget({ board: join(packageRoot, GARDEN) });
     try {
-      const lines = found(read("README.md"), /^((?:npx readback call|curl) .*)/gm);
-      const runs = lines.map((line) => {
+      const guide = read("docs/guides/first-run.md");
+      const runs = found(guide, /^((?:npx readback (?:call|history)|curl) .*)/gm).map((line) => {
         const command = line
           .replace("npx readback", READBACK.map((word) => JSON.stringify(word)).join(" "))
           .replace("localhost:8080", target.http)
@@ -97,10 +123,13 @@ describeWith("curl")("with curl", () => {
         return spawnSync(command, { shell: true, encoding: "utf8" });
       });
       expect(runs).toMatchObject([
-        { status: 0, stdout: expect.stringMatching(/^Confirmed.*volume is 60/) },
+        { status: 0, stdout: expect.stringContaining("set_relay") },
+        { status: 0, stdout: expect.stringMatching(/^Confirmed.*pump is on/) },
+        { status: 0, stdout: expect.stringMatching(/^Confirmed.*pump is off/) },
         { status: 0 },
-        { status: 1, stdout: expect.stringMatching(/^Failed.*volume is 60/) },
+        { status: 1, stdout: expect.stringMatching(/^Failed.*pump is off/) },
         { status: 0 },
+        { status: 0, stdout: expect.stringContaining("not_followed") },
       ]);
     } finally {
       await target.stop();

@@ -5,7 +5,9 @@ import { packageRoot } from "../../hosts/node/package-root.js";
 import { useRigs } from "../mechanics/rig.js";
 
 const start = useRigs();
-const SECTIONS = readFileSync(join(packageRoot, "docs/recipes.md"), "utf8").split(/^## /m).slice(1);
+const SECTIONS = readFileSync(join(packageRoot, "docs/guides/recipes.md"), "utf8")
+  .split(/^## /m)
+  .slice(1);
 
 const RECIPES = {
   Garage: {

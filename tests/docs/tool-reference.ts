@@ -1,35 +1,30 @@
-/** The reference part of docs/tools.md, from what the device really lists. */
-export function toolReference(tools) {
+import { loadProfile } from "../../hosts/node/load-profile.js";
+import { startVirtualDevice } from "../../hosts/node/testing.js";
+import { allowed, code, table, whenAbsent } from "./tables.js";
+
+/** From what a device with every tool really lists. */
+export async function toolReference() {
+  const house = loadProfile("virtual-house");
+  const board = { ...house, audio: { ...house.audio, recording: true } };
+  const { client, clock } = await startVirtualDevice({ board });
+  const { tools } = await clock.until(client.request("tools/list"));
   return tools
-    .map(({ name, description, inputSchema }) =>
-      [`### \`${name}\``, description, argumentTable(name, inputSchema)]
-        .filter(Boolean)
-        .join("\n\n"),
-    )
+    .flatMap(({ name, description, inputSchema }) => [
+      `## \`${name}\``,
+      description,
+      ...argumentTable(name, inputSchema),
+    ])
     .join("\n\n");
 }
 
-function argumentTable(tool, { properties, required }) {
-  const rows = Object.entries(properties)
+function argumentTable(tool, schema) {
+  const rows = Object.entries(schema.properties)
     .filter(([name]) => !["wait", "request_id"].includes(name) || tool === "get_action")
-    .map(([name, schema]) => {
-      const absent = required.includes(name)
-        ? "required"
-        : "default" in schema
-          ? `\`${String(schema.default)}\``
-          : "optional";
-      return `| \`${name}\` | ${allowed(schema)} | ${absent} | ${schema.description.replace(/ \([^(]*\)$/, "")} |`;
-    });
-  return (
-    rows.length > 0 &&
-    ["| Argument | Values | Default | |", "| --- | --- | --- | --- |", ...rows].join("\n")
-  );
-}
-
-function allowed(schema) {
-  if (schema.enum) return schema.enum.map((choice) => `\`${choice}\``).join(", ");
-  if (schema.maxLength) return `up to ${schema.maxLength} characters`;
-  return schema.type === "boolean"
-    ? "boolean"
-    : `${schema.type}, ${schema.minimum} to ${schema.maximum}`;
+    .map(([name, argument]) => [
+      code(name),
+      allowed(argument),
+      whenAbsent(schema, name),
+      argument.description.replace(/ \([^(]*\)$/, ""),
+    ]);
+  return rows.length > 0 ? [table(["Argument", "Values", "Default", "Meaning"], rows)] : [];
 }

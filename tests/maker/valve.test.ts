@@ -75,7 +75,7 @@ const OPERATED = [
 test.each(["valve.ts", "valve-twin.ts", "manifest.json"])(
   "the manual shows %s as it is tested",
   (name) => {
-    const manual = readFileSync(join(packageRoot, "docs/own-hardware.md"), "utf8");
+    const manual = readFileSync(join(packageRoot, "docs/guides/own-hardware.md"), "utf8");
     expect(manual).toContain(readFileSync(join(EXAMPLE, name), "utf8"));
   },
 );

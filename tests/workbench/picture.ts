@@ -28,12 +28,16 @@ async function takePicture(name, board, act) {
 }
 
 try {
-  await takePicture("pump.png", join(packageRoot, "docs/examples/garden.json"), async (page, { http }) => {
-    await page.getByText("set_relay").first().waitFor();
-    await run(["call", http, "set_relay", "name=pump", "on=true"]);
-    await page.getByRole("heading", { name: /set_relay.*confirmed/ }).waitFor();
-    await page.getByText("true at").waitFor();
-  });
+  await takePicture(
+    "pump.png",
+    join(packageRoot, "docs/examples/garden.json"),
+    async (page, { http }) => {
+      await page.getByText("set_relay").first().waitFor();
+      await run(["call", http, "set_relay", "name=pump", "on=true"]);
+      await page.getByRole("heading", { name: /set_relay.*confirmed/ }).waitFor();
+      await page.getByText("true at").waitFor();
+    },
+  );
   await takePicture("timeline.png", "virtual", async (page) => {
     // The first calls run cold code, and are slower than usual.
     for (const volume of [80, 50, 80]) {

@@ -34,7 +34,10 @@ export class Image {
   /** Throws with the linker's words if a symbol is undefined. */
   constructor(board, isSignedFile) {
     const readback = (...args) =>
-      run(join(packageRoot, "node_modules/.bin/tsx"), [join(packageRoot, "hosts/cli/readback.ts"), ...args]);
+      run(join(packageRoot, "node_modules/.bin/tsx"), [
+        join(packageRoot, "hosts/cli/readback.ts"),
+        ...args,
+      ]);
     const key = join(OUT, "throwaway-key.pem");
     if (isSignedFile && !existsSync(key)) readback("keygen", key);
     const command = isSignedFile ? ["build", "--key", key] : ["flash", "--build-only"];
@@ -93,7 +96,8 @@ export class Image {
       checks_signatures: isSignedFile,
     };
     for (const [key, value] of Object.entries(wanted))
-      if (image[key] !== value) throw new Error(`the image says ${key}: ${image[key]}, not ${value}`);
+      if (image[key] !== value)
+        throw new Error(`the image says ${key}: ${image[key]}, not ${value}`);
     if (this.#elf.has("esp_secure_boot_verify_sbv2_signature_block") !== isSignedFile)
       throw new Error("ESP-IDF's signature check is not linked into exactly the signed images");
     return `its hash and memory class${isSignedFile ? ", and its signature" : ""}`;
