@@ -12,7 +12,8 @@ const STARTED_AT_ONCE = 25;
 const CALLED_BOARDS = 50;
 const CALLS = 400;
 const WARM_UP_CALLS = 100;
-const TARGETS = { addedMs: 5, foundMs: 10_000, growthPerBoard: 1.5 };
+/** Two hubs of one fleet differ by up to 1 MiB of heap, so the steps are bounded and not compared. */
+const TARGETS = { addedMs: 5, foundMs: 10_000, bytesPerBoard: 16 * 1024 };
 
 export default async function fleet() {
   const keep = keeper();
@@ -100,7 +101,7 @@ function report(sizes, rows) {
   const missed = [
     rows.some(({ direct, through }) => through - direct > TARGETS.addedMs) && "the added time",
     sizes.at(-1).foundMs > TARGETS.foundMs && "the time to find them",
-    perBoard(2) > TARGETS.growthPerBoard * perBoard(1) && "memory in proportion",
+    Math.max(perBoard(1), perBoard(2)) > TARGETS.bytesPerBoard && "memory in proportion",
   ].filter(Boolean);
   if (missed.length > 0) process.exitCode = 1;
   return [

@@ -46,10 +46,10 @@ export async function serveHttp(
         // As on a board, whatever is sent is taken for JSON.
         request.headers.set("content-type", "application/json");
         if (!(await isLegacyRequest(request, parsedBody)))
-          return stateless.fetch(request, { ...options, parsedBody });
+          return withLength(await stateless.fetch(request, { ...options, parsedBody }));
         const caller = callerOf(options?.authInfo);
         const server = createServer(directory, caller, false);
-        return earlier.serve(server, caller.hash ?? "", request, parsedBody);
+        return withLength(await earlier.serve(server, caller.hash ?? "", request, parsedBody));
       },
     },
     { maxRequestBodySize: MAX_MESSAGE_BYTES },
@@ -85,6 +85,15 @@ export async function serveHttp(
       server.close().closeAllConnections();
     },
   };
+}
+
+/** In chunks, an answer would take a second packet, for which its client waits. */
+async function withLength(response: Response): Promise<Response> {
+  const { status, headers } = response;
+  if (!headers.get("content-type")?.startsWith("application/json")) return response;
+  const body = await response.arrayBuffer();
+  headers.set("content-length", String(body.byteLength));
+  return new Response(body, { status, headers });
 }
 
 function refuse(response: ServerResponse, { status, headers, body }: HttpResponse): void {
