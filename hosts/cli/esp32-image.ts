@@ -13,7 +13,7 @@ const TWO_SLOTS_MB = 8;
 const LARGEST_MB = 16;
 
 export interface ImageOptions {
-  /** For any board of the profile's memory class, and so with the code for every kind of part. */
+  /** For any board of the profile's memory class, and so with the code for parts that it lacks. */
   readonly isGeneral?: boolean;
   /** It takes only updates with the same signature as its own. */
   readonly isSigned?: boolean;
@@ -86,7 +86,8 @@ function header(profile: Profile, { isGeneral }: ImageOptions): string {
     RB_SAFE_HIGH_PINS: mask(high),
     RB_FLOATING_PINS: mask(floating),
     RB_HAS_AUDIO: Number(Boolean(isGeneral ?? profile.audio)),
-    RB_HAS_POWER_BUTTON: Number(Boolean(isGeneral ?? profile.power_button)),
+    // Deep sleep takes 6 KB of internal RAM, which a board with no PSRAM cannot spare unused.
+    RB_HAS_POWER_BUTTON: Number(Boolean(profile.power_button ?? (isGeneral && profile.psram !== "none"))),
     RB_SLOTS: profile.flash_mb >= TWO_SLOTS_MB ? 2 : 1,
   };
   return shipped("readback_image.h").replace(

@@ -86,7 +86,7 @@ export function missingPart(image: ImageClass, profile: Profile): string | undef
   const missing = (["audio", "power_button"] as const).find((key) => profile[key] && !image[key]);
   return (
     missing &&
-    `the image was built without ${missing}, which the profile has; readback build makes one with every part`
+    `the image was built without ${missing}, which the profile has; readback build --board makes one for a profile`
   );
 }
 

@@ -92,7 +92,7 @@ export class Image {
       psram: profile.psram,
       slots: profile.flash_mb >= 8 ? 2 : 1,
       audio: isSignedFile || Boolean(profile.audio),
-      power_button: isSignedFile || Boolean(profile.power_button),
+      power_button: (isSignedFile && profile.psram !== "none") || Boolean(profile.power_button),
       checks_signatures: isSignedFile,
     };
     for (const [key, value] of Object.entries(wanted))

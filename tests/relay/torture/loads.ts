@@ -179,7 +179,8 @@ function judgePulses(judge) {
     const overMs = toMs - fromMs - pulse_ms;
     const isWhole = overMs >= -ROUNDING_MS || isStopped || isHampered([fromMs, toMs]);
     judge.require(isWhole, "pulse", toMs, `a pulse of strike was ${-overMs} ms short`);
-    const isEnded = overMs <= ROUNDING_MS || isHampered([toMs - ROUNDING_MS, toMs]);
+    // A pad that was stuck high may come free during a later pulse, and drop at that one's end.
+    const isEnded = overMs <= ROUNDING_MS || isHampered([toMs - pulse_ms - ROUNDING_MS, toMs]);
     judge.require(isEnded, "pulse", toMs, `a pulse of strike was ${overMs} ms too long`);
     const pause = [pulses[index - 1]?.[1] ?? -Infinity, fromMs];
     const isCool =
