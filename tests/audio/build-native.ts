@@ -8,7 +8,7 @@ const OUTPUT = join(packageRoot, "build/audio");
 
 /** Compiles native/NAME.c with the audio core, and returns the program's path. */
 export function buildWithCore(name, flags) {
-  const core = ["core", "detector", "gain", "segments", "source"].map((part) =>
+  const core = ["core", "detector", "gain", "recorder", "segments", "source"].map((part) =>
     join(CORE, `audio_${part}.c`),
   );
   const harness = join(packageRoot, `tests/audio/native/${name}.c`);

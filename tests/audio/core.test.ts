@@ -44,7 +44,9 @@ describeWithSanitizers("thread")("under the thread sanitizer", () => {
 });
 
 test("the TypeScript face has the header's figures", () => {
-  const header = readFileSync(join(packageRoot, "drivers/audio/native/audio_core.h"), "utf8");
+  const header = ["audio_core.h", "recording.h"]
+    .map((name) => readFileSync(join(packageRoot, "drivers/audio/native", name), "utf8"))
+    .join("");
   for (const [name, value] of Object.entries(face).filter(
     ([, value]) => typeof value === "number",
   )) {

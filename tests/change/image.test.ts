@@ -199,28 +199,33 @@ test("a device that runs a signed image takes only its owner's", async () => {
 });
 
 test("after a power cut at any step the board runs the old image or the new, and nothing moved", async () => {
-  const [two, three] = [image("2.0.0", {}, 0), image("3.0.0", {}, 4200)];
+  const rig = await updated(await shed(), TWO);
   const outcomes = new Set();
   // Within a slot's data every byte is like the one before, so those steps are sampled.
-  for (const [name, stride] of [
-    ["otadata", 1],
-    ["ota_0", 257],
-    ["settings", 1],
+  for (const [names, stride] of [
+    [["otadata"], 1],
+    [["ota_0", "ota_1"], 257],
+    [["settings"], 1],
   ])
     for (let step = 0, wasCut = true; wasCut; step += stride) {
-      const rig = await updated(await shed({ seed: step }), two);
-      const flash = name === "settings" ? rig.device.board.flash : partition(rig, name);
-      flash.cutPower(name === "settings" ? { afterWrites: step } : step);
-      // The plan must outlast the restart, and the cut must last until the power is back.
-      flash.restorePower = () => {};
-      const wasKept = await updated(rig, three).then(Boolean, () => false);
-      ({ wasCut } = flash);
-      delete flash.restorePower;
+      const old = (await rig.report()).image.hash;
+      const next = image(`${names[0]} ${step}`, {}, 4200);
+      const flashes = names.map((name) =>
+        name === "settings" ? rig.device.board.flash : partition(rig, name),
+      );
+      for (const flash of flashes) {
+        flash.cutPower(names[0] === "settings" ? { afterWrites: step } : step);
+        // The plan must outlast the restart, and the cut must last until the power is back.
+        flash.restorePower = () => {};
+      }
+      const wasKept = await updated(rig, next).then(Boolean, () => false);
+      wasCut = flashes.some((flash) => flash.wasCut);
+      for (const flash of flashes) delete flash.restorePower;
       await rig.device.powerCycle();
       await rig.clock.advance(TRIAL_MS);
       const { hash } = (await rig.restarted()).image;
-      outcomes.add(hash);
-      expect(wasKept ? [hashOf(three)] : [hashOf(two), hashOf(three)]).toContain(hash);
+      outcomes.add(hash === old);
+      expect(wasKept ? [hashOf(next)] : [old, hashOf(next)]).toContain(hash);
       expect([await rig.relayNames(), rig.moves]).toEqual([["pump", "lamp"], []]);
     }
   expect(outcomes.size).toBe(2);

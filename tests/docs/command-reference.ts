@@ -1,3 +1,4 @@
+import type { Command } from "commander";
 import { program } from "../../hosts/cli/program.js";
 import { code, table } from "./tables.js";
 
@@ -6,7 +7,9 @@ const withChildren = (command) =>
 const nameOf = (command) => (command.parent ? `${nameOf(command.parent)} ` : "") + command.name();
 
 /** By their whole names, such as "readback token add". */
-export const COMMANDS = new Map(withChildren(program).map((each) => [nameOf(each), each]));
+export const COMMANDS = new Map<string, Command>(
+  withChildren(program).map((each) => [nameOf(each), each]),
+);
 
 /** Without the URL and the token, which most commands take and the page explains once. */
 export function commandReference() {

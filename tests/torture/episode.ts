@@ -34,6 +34,7 @@ export async function runEpisode(seed) {
     clock,
     seed,
     randomBytes: (count) => dice.bytes(count),
+    timeOfDayMs: () => Date.UTC(2030, 0) + Math.round(clock.nowMs()),
     http: memoryHttp(clock, (url) => clips.get(url.href)),
     wire: (board) => void (recorder = new Recorder(board)),
   });

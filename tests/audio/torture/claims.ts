@@ -220,7 +220,9 @@ function judgePlayback(judge, claim, sound) {
   if (actual === "not_started" || actual === null) return;
   requireLeft(1, judge.evidenceSpan(claim, "dma_drain") ?? claim.answered, "drain");
   if (actual !== "finished") return;
-  requireLeft(sound.frames, judge.evidenceSpan(claim, "dma_drain", -1) ?? claim.answered, "drain");
+  // A station has gone on since a retry's first copy asked for it.
+  const frames = call.copyOf && sound.isStation ? (sound.frames >> 1) - 1 : sound.frames;
+  requireLeft(frames, judge.evidenceSpan(claim, "dma_drain", -1) ?? claim.answered, "drain");
   if (companyOf(judge, call).length === 0) requireSilence(judge, claim);
 }
 

@@ -138,7 +138,8 @@ function drawClip(dice, audio, number) {
   const lengthMs = isLong ? dice.scale(60, 600) : dice.scale(0.02, 60);
   const { body, head, end, count, rateHz, ...clip } = draw(dice, audio, number, lengthMs);
   const frames = Math.floor((count * audio.sample_rate_hz) / rateHz);
-  if (clip.rest) return { ...clip, served: { body, head, end }, frames, servedMs: 2 };
+  if (clip.rest)
+    return { ...clip, served: { body, head, end }, frames, servedMs: 2, isStation: true };
   // Only a long clip outlasts what the device buffers, and so can run dry.
   const servedMs =
     isLong && dice.chance(0.3)
