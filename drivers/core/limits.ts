@@ -166,8 +166,8 @@ export const HEAVY_ACTION: ActionCost = {
 };
 /** Of audio: what plays, an announcement, and what is to follow. */
 export const MAX_DOWNLOADS = 3;
-/** The player while anything plays, and its downloads. */
-export const STREAM: Cost = { slots: 380, bytes: 4 * KIB + 1200 };
+/** The player while anything plays, and its downloads. Three plain files take 210 slots. */
+export const STREAM: Cost = { slots: 320, bytes: 4 * KIB + 1200 };
 
 // Profiles that are sent to the device
 

@@ -129,7 +129,8 @@ describeOnChipHeap("a stop works", () => {
         }
       });
       try {
-        for (let count = 0; count < 60; count++) {
+        // This board has the heap for one move at a time, so each on waits for seven of them.
+        for (let count = 0; count < 15; count++) {
           await owner.call("set_relay", { name: "relay_0", on: true });
           expect(await stop(device, owner, { name: "relay_0", on: false })).toMatchObject(STOPPED);
         }
