@@ -184,7 +184,7 @@ const WAITING_CALL: Cost = sum([1, CALL], [1, LIGHT_ACTION.waiting]);
 export const ROOM_FOR_OTHERS: Cost = sum([MAX_CONNECTIONS, WAITING_CALL]);
 
 /**
- * What a running action leaves of the shared heap. Clients that share an address count as work in
+ * What a running action leaves of the shared heap. A client's second call counts as work in
  * bulk, so the calls that are yet to come must fit beside `ROOM_FOR_OTHERS`. One live action may be
  * a playback, which is nobody's call.
  */

@@ -82,7 +82,8 @@ export class Call implements ToolCall {
   }
 
   get alone(): boolean {
-    return this.exchange?.client.callCount === 1;
+    const { exchange } = this;
+    return exchange?.client.callCount === 1 || exchange?.ownsConnection === true;
   }
 
   get mayWait(): boolean {

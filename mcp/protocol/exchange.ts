@@ -48,6 +48,8 @@ export interface Exchange {
   readonly outer?: Exchange;
   /** Only over HTTP. */
   readonly headers?: MirroredHeaders;
+  /** Its connection can carry no other call until this one has ended, as over HTTP. */
+  readonly ownsConnection?: boolean;
   /** False if the client accepts nothing but one JSON reply. */
   readonly wantsProgress: boolean;
   /** The revision that `initialize` agreed, which the server sets. */

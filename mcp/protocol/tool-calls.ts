@@ -43,7 +43,7 @@ export class ToolCalls implements CallKeeper {
     const textBytes = hasText ? textBytesOf(id) + textBytesOf(progressToken) : 0;
     const { client } = exchange;
     const { grant } = client;
-    const refusal = this.refusal(tool, client, textBytes);
+    const refusal = this.refusal(tool, exchange, textBytes);
     try {
       const forbidden = grant.hash && isLimited(grant) && tool.forbids?.(grant, args);
       if (forbidden)
@@ -130,9 +130,10 @@ export class ToolCalls implements CallKeeper {
 
   private refusal(
     tool: Tool,
-    client: Client,
+    exchange: Exchange,
     textBytes: number,
   ): [code: string, message: string] | undefined {
+    const { client } = exchange;
     if (!client.mayCall(this.#clock.nowMs())) {
       const limit = `${CALLS_PER_SECOND} tool calls a second, in bursts of ${BURST_CALLS}`;
       return ["rate_limit", `the rate limit is ${limit}; wait a moment and call again`];
@@ -146,7 +147,8 @@ export class ToolCalls implements CallKeeper {
         "too many calls are waiting for an answer; call again when one has ended",
       ];
     }
-    if (this.#memory.fits(CALL, textBytes, own === 0 ? NOTHING : ROOM_FOR_OTHERS)) return undefined;
+    const leaving = own === 0 || exchange.ownsConnection ? NOTHING : ROOM_FOR_OTHERS;
+    if (this.#memory.fits(CALL, textBytes, leaving)) return undefined;
     return ["out_of_memory", "the device has no memory for another call until some have ended"];
   }
 }

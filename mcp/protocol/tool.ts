@@ -41,7 +41,7 @@ export interface ToolCall {
   readonly grant: Grant;
   /** Set by a client that repeats a call: how long ago it sent the first copy. */
   readonly sentMsAgo?: number;
-  /** Its client has no other call in flight. */
+  /** No other call is in flight from its client, or can be on its connection. */
   readonly alone: boolean;
   /** False if there is no room to keep the call: a stop then answers as with `wait: false`. */
   readonly mayWait: boolean;

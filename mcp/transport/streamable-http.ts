@@ -177,6 +177,10 @@ class HttpExchange implements Exchange, Watcher {
     else this.#responder.respond({ status: 202, headers: corsHeaders(this.#origin) });
   }
 
+  get ownsConnection(): boolean {
+    return true;
+  }
+
   get wantsProgress(): boolean {
     return this.#accepts !== "json";
   }

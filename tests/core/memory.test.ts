@@ -11,7 +11,7 @@ import { Memory } from "../../drivers/core/memory.js";
 const WAITING_CALL = sum([1, CALL], [1, LIGHT_ACTION.waiting]);
 
 test.each([1, 4, MAX_CONNECTIONS])(
-  "actions that start beside a playback and %i calls leave room for the other clients, even on one address",
+  "actions that start beside a playback and %i calls leave room for the other clients, even for their second calls",
   (callCount) => {
     const memory = new Memory();
     const shared = sum([2, ROOM_FOR_OTHERS], [2, LIGHT_ACTION.running]);

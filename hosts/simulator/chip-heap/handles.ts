@@ -19,6 +19,8 @@ import {
   type ClassShape,
 } from "./messages.js";
 
+const PIECE_BYTES = 512;
+
 export function ioOf(shapes: Readonly<Record<string, ClassShape>>): IO {
   return Object.fromEntries(
     Object.entries(shapes).map(([name, shape]) => [name, classOf(name, shape)]),
@@ -107,7 +109,11 @@ export class BoardPartition implements FlashRegion {
   }
 
   write(at: number, bytes: Uint8Array): void {
-    toBoard("call", PARTITION_IDS[this.name], "write", at, bytes);
+    // A long message lies outside the heap, where it cannot be marshalled, and is copied in pieces.
+    for (let from = 0; from < bytes.length; from += PIECE_BYTES) {
+      const piece = new Uint8Array(bytes.subarray(from, from + PIECE_BYTES));
+      toBoard("call", PARTITION_IDS[this.name], "write", at + from, piece);
+    }
   }
 
   erase(at: number): void {
