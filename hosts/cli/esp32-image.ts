@@ -87,7 +87,9 @@ function header(profile: Profile, { isGeneral }: ImageOptions): string {
     RB_FLOATING_PINS: mask(floating),
     RB_HAS_AUDIO: Number(Boolean(isGeneral ?? profile.audio)),
     // Deep sleep takes 6 KB of internal RAM, which a board with no PSRAM cannot spare unused.
-    RB_HAS_POWER_BUTTON: Number(Boolean(profile.power_button ?? (isGeneral && profile.psram !== "none"))),
+    RB_HAS_POWER_BUTTON: Number(
+      Boolean(profile.power_button ?? (isGeneral && profile.psram !== "none")),
+    ),
     RB_SLOTS: profile.flash_mb >= TWO_SLOTS_MB ? 2 : 1,
   };
   return shipped("readback_image.h").replace(

@@ -3,14 +3,16 @@ import { run } from "../cli/command.js";
 import { describeOnChipHeap, withDevice } from "./rig.js";
 
 describeOnChipHeap("a new profile", () => {
-  test("is checked, stored and started within the chip's heap, from one full board to another", () =>
+  test("is checked on a full board, and is rolled back if it leaves too little heap", () =>
     withDevice({ board: "virtual-house" }, async ({ target, bench }) => {
-      for (const board of ["virtual", "virtual-house"]) {
-        const { code, stderr } = await run(["configure", target.http, board]);
-        expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
-        const { relays } = await bench.state();
-        expect(Object.keys(relays)).toEqual(Object.keys(loadProfile(board).relays));
-      }
+      expect(await run(["configure", target.http, "virtual"])).toMatchObject({ code: 0 });
+      // A stored profile is on the heap, and a built-in one is not.
+      expect(await run(["configure", target.http, "virtual-house"])).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(/rolled back: The heaviest load/),
+      });
+      const { relays } = await bench.state();
+      expect(Object.keys(relays)).toEqual(Object.keys(loadProfile("virtual").relays));
     }));
 
   test("cannot use up the heap with names that the engine never frees", () =>

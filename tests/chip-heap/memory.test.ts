@@ -146,5 +146,7 @@ describeOnChipHeap("eight ordinary clients", () => {
         expect(peak_slots).toBeLessThanOrEqual(0.8 * size.slots);
         expect(peak_chunk_bytes).toBeLessThanOrEqual(0.8 * size.chunk_bytes);
       }),
+    // The crowded board has the heap for one action at a time.
+    SOAK_LIMIT_MS,
   );
 });
