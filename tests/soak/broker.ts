@@ -65,7 +65,7 @@ function throughHub(scene, hub) {
         if (answer.outcome === "rejected, offline" && mayRetry) continue;
         scene.onAnswer({ params: { name, arguments: args } }, answer, client);
         if (/offline|answer_lost/.test(answer.outcome))
-          scene.fail(`a call through the broker got: ${answer.outcome}`, name);
+          scene.fail(`a call through the broker got: ${answer.outcome}`, answer.content?.message);
         return answer;
       }
     },

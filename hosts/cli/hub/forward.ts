@@ -15,6 +15,8 @@ import { outcomeUnknown, rejected } from "./results.js";
 const MAX_LOST_ANSWERS = 5;
 /** A stale call is sent again at once this often, each time with the board's clock read anew. */
 const QUICK_RETRIES = 2;
+/** Refusals that pass. */
+const BUSY: readonly unknown[] = ["out_of_memory", "too_many_calls", "rate_limit", "queue_full"];
 /** How a board ends the sentence of a replay. */
 const TOUCHED_NOTHING = "; this call touched nothing.";
 const REPLAY = ` That is the outcome of the first call with this request_id${TOUCHED_NOTHING}`;
@@ -51,6 +53,10 @@ export async function forward(
       outcomeUnknown(cause, hasId ? args.request_id : undefined);
     if (answer.type === "result" || answer.type === "error") {
       const refusal = lostCount > 0 && hasId ? refusalIn(answer) : undefined;
+      if (refusal && isBusy(answer) && !signal?.aborted && performance.now() < giveUpAtMs) {
+        await sleep(RETRY_EVERY_MS);
+        continue;
+      }
       if (refusal) return unknown(`an answer was lost, and the repeat was refused (${refusal})`);
       if (answer.type === "error") throw new ProtocolError(answer.code, answer.message);
       return (
@@ -80,6 +86,11 @@ function refusalIn(answer: Answer & { type: "result" | "error" }): string | unde
   const content = answer.result.structuredContent;
   if (!isObject(content) || content.status !== "rejected" || content.replayed) return undefined;
   return isObject(content.error) ? String(content.error.message) : "rejected";
+}
+
+function isBusy(answer: Answer): boolean {
+  const content = answer.type === "result" && answer.result.structuredContent;
+  return isObject(content) && isObject(content.error) && BUSY.includes(content.error.code);
 }
 
 /** The copy that acted was the hub's own, so to its caller this call did touch something. */

@@ -109,7 +109,7 @@ describeWith("mosquitto")("two boards behind a hub", () => {
     for (let count = 0; count < 20; count++) await host.call("set_relay", args);
     const direct = await (await connect(shed)).call("get_history", { limit: 20 });
     expect(await host.call("get_history", { device: "shed", limit: 20 })).toEqual(direct);
-    expect(seen.messages.some(({ topic }) => /\/reply\/.*\/\d+\/1$/.test(topic))).toBe(true);
+    await until(() => seen.messages.some(({ topic }) => /\/reply\/.*\/\d+\/1$/.test(topic)));
   });
 
   test("the hub makes a board's checks of access", async () => {
