@@ -8,14 +8,18 @@ const shared = {
 };
 
 const BROWSER = "**/*.browser.test.ts";
-/** These start many processes, wait on real time, or encode much audio. */
+/** These start many processes, wait on real time, encode much audio or model whole days. */
 const LONG = [
   "change/{commands,notices,usb}",
+  "chip/flash",
   "cli/*",
-  "fleet/e2e/*",
+  "e2e/{at-most-once,house,limits,motion,restart}",
+  "fleet/{hub-ways,e2e/*}",
   "hosts/connecting",
   "provisioning/pseudo-terminal",
-  "stream/flac",
+  "relay/budget",
+  "stream/{flac,formats}",
+  "torture/torture",
 ].map((name) => `**/tests/${name}.test.ts`);
 
 const suites = {

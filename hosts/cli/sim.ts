@@ -117,7 +117,7 @@ function welcome(
     ["Workbench", bench],
     ["MCP", `${http} and ${ws}`],
     [],
-    ["Try a call", line("call", http, "set_volume", "volume=60")],
+    ["List its tools", line("call", http)],
     ["Connect a host", line("config", "claude-code", http)],
   ];
   return `Readback is running on a virtual board. Ctrl-C stops it.\n\n${table(rows, "  ")}\n`;
