@@ -123,6 +123,10 @@ class Episode {
     for (const kind of KINDS) {
       const event = kind.meddle?.(dice, board);
       if (event) this.#count(event);
+      const ambush = kind.ambush?.(dice, this.#recorder, board.profile);
+      if (!ambush) continue;
+      this.#saboteur.ambush(ambush.fault, ambush.lastsMs);
+      await clock.advance(ambush.quietMs);
     }
     if (dice.chance(0.02)) this.#ask({ tool: "get_history", args: { limit: 5 } });
     if (dice.chance(0.004)) board.journalFlash.cutPower(dice.below(MOST_STEPS_TO_A_CUT));

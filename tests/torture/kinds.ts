@@ -7,6 +7,8 @@
  * - `faults`: by name, `{ longShare?, longMs?, onBus?, favoured?, gapMs?, apply?(board, dice) }`. One with
  *   `apply` is the kind's own; it returns what ends it. The others are the models'.
  * - `meddle(dice, board)` may do something physical between calls, and returns its name if so.
+ * - `ambush(dice, record, profile)` may return `{ fault, lastsMs, quietMs }` at a moment that chance
+ *   alone would seldom hit. The fault begins at once, and no call is sent for `quietMs`.
  *
  * Recording:
  * - `watch(record, board)` adds its histories to the record, and `trace(record, add)` words them.

@@ -66,6 +66,11 @@ export class Saboteur {
       this.#traps.push({ transfers: transfers + 1 + dice.below(6), act: () => this.#end(name) });
   }
 
+  /** This fault at once, whether or not it is among the episode's own. */
+  ambush(name, lastsMs) {
+    this.#begin(name, lastsMs);
+  }
+
   /** Ends every fault, and starts no more. */
   retire() {
     this.#names = [];
@@ -73,7 +78,11 @@ export class Saboteur {
   }
 
   #start(name, lastsMs) {
-    if (this.#active.has(name) || !this.#names.includes(name)) return;
+    if (this.#names.includes(name)) this.#begin(name, lastsMs);
+  }
+
+  #begin(name, lastsMs) {
+    if (this.#active.has(name)) return;
     const { gapMs } = TRAITS[name] ?? {};
     if (gapMs && this.#recorder.faultDuring([name], [this.#clock.nowMs() - gapMs, Infinity]))
       return;

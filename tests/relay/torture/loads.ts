@@ -15,6 +15,8 @@ import { budgetLies, drawBudget, judgeBudget, passedIn, wasUsedUp } from "./budg
 /** Beyond any pulse, window and wait of the relays drawn here. */
 const LONGEST_MS = 1200;
 const DOSE_LIMIT_MS = 400;
+/** Longer than the judge lets a pump run without its flow. */
+const DRY_RUN_MS = 2500;
 
 export const load = {
   drawHouse(dice, { relays }) {
@@ -37,6 +39,16 @@ export const load = {
     },
   },
   watch() {},
+  ambush(dice, { relays, board }, profile) {
+    if (!isHouse(profile)) return undefined;
+    const isOn = (name) => relays[name].coil.at(board.nowMs);
+    if (isOn("pump") && dice.chance(0.02))
+      return { fault: "load_dead", lastsMs: DRY_RUN_MS, quietMs: DRY_RUN_MS };
+    const { expander, pulse_ms } = profile.relays.strike;
+    if (expander && isOn("strike") && dice.chance(0.1))
+      return { fault: "i2c_nack", lastsMs: pulse_ms + 1, quietMs: 400 };
+    return undefined;
+  },
   resourceOf: ({ args }) => `relay ${String(args.name)}`,
   hasSensor: ({ args }, _, claim) => args.name === "pump" && !claim.held_before,
   evidenceKinds: ({ args }) =>
