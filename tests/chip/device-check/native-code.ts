@@ -54,8 +54,8 @@ export function checkC(project, kind, linked, image) {
     ...project.variable("C_INCLUDES").map((flag) => flag.slice(2)),
     linked.folder,
   ].flatMap((folder) => [isOurs(folder) ? "-I" : "-isystem", folder]);
-  const defines = [...project.variable("C_DEFINES"), "-DESP_PLATFORM", "-DBOOTLOADER_BUILD=1"];
-  const strict = ["-fsyntax-only", "-std=gnu17", "-Wall", "-Wextra", "-Werror"];
+  const defines = [...project.variable("C_DEFINES"), "-DESP_PLATFORM"];
+  const strict = ["-fsyntax-only", "-Os", "-std=gnu17", "-Wall", "-Wextra", "-Werror"];
   const sources = project.cSources().filter(isOurs);
   run("xtensa-esp32s3-elf-gcc", [...strict, ...defines, ...includes, ...sources]);
   return `${sources.length} C files of ours with no warning, for a ${kind} build`;
