@@ -66,6 +66,8 @@ export class Ticket implements Owner {
   declare part?: string;
   /** As `requestKey` makes it, if the call had a `request_id`. */
   declare request?: string;
+  /** Its call did not wait, or became a task, so a retry that gives up does not cancel it. */
+  declare leftToRun?: true;
   /** It must be in the ledger before it runs. */
   declare recordsFirst?: true;
   declare inLedger?: true;
@@ -116,8 +118,9 @@ export class Ticket implements Owner {
     return this.earlyAnswer === undefined ? undefined : (JSON.parse(this.earlyAnswer) as Outcome);
   }
 
-  /** Whether a call that asked for it still waits. */
+  /** Whether a call that asked for it still waits, or left it to run. */
   get isWanted(): boolean {
+    if (this.leftToRun) return true;
     return this.caller !== undefined || (this.followers ?? NOBODY).some(({ wantsIt }) => wantsIt);
   }
 

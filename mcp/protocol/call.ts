@@ -112,6 +112,7 @@ export class Call implements ToolCall {
     if (!shape?.tasks) return false;
     try {
       this.work?.leave?.();
+      this.work?.onTask?.();
       this.finish(resultText(this.id, { ...shape.fields, ...shape.tasks.create(taskId) }));
     } catch (thrown) {
       this.fail(thrown);

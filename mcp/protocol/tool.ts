@@ -64,6 +64,8 @@ export interface PendingWork {
   cancel(): void;
   /** Nobody waits for the answer any more. */
   leave?(): void;
+  /** The call was answered with its task. */
+  onTask?(): void;
 }
 
 /**

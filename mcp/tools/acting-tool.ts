@@ -164,6 +164,7 @@ export class ActingTool implements Tool {
       recordsFirst: this.recordsFirst,
     });
     const ticket = submission instanceof Ticket ? submission : undefined;
+    if (!waits && request && ticket) ticket.leftToRun = true;
     if (caller) caller.ticket = ticket;
     else if (!ticket || !call.respondWithTask(ticket.id))
       call.respond(envelopeResult(submission.receipt));

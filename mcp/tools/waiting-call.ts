@@ -37,6 +37,10 @@ export class Requester extends Follower {
     return this.ticket?.change.answersEarly ? undefined : this.ticket?.id;
   }
 
+  onTask(): void {
+    if (this.ticket?.request) this.ticket.leftToRun = true;
+  }
+
   /** A client that retries may give up on its first copy afterwards. */
   override cancel(): void {
     if (this.ticket?.isWanted) return;

@@ -1,11 +1,12 @@
 import { STATELESS_META } from "../transport/wire.js";
 
 /** One request of revision 2026-07-28 over real HTTP. Gives the reply with the HTTP `status`. */
-export async function askStateless({ http }, method, params = {}, capabilities = {}) {
+export async function askStateless({ http }, method, params = {}, capabilities = {}, signal) {
   const name = params.name ?? params.taskId;
   const _meta = { ...STATELESS_META, "io.modelcontextprotocol/clientCapabilities": capabilities };
   const response = await fetch(http, {
     method: "POST",
+    signal,
     headers: {
       "MCP-Protocol-Version": "2026-07-28",
       "Mcp-Method": method,

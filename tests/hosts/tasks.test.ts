@@ -58,6 +58,16 @@ test("a call that takes long becomes a task, plays on, and stops when the task i
   await until(async () => !(await target.benchClient.isSounding()));
 });
 
+test("a retry that gives up does not cancel the task that the first call became", async () => {
+  const params = { name: "play_tone", arguments: { ...LONG_TONE, request_id: "tone" } };
+  const { taskId } = (await ask("tools/call", params)).result;
+  const retry = askStateless(target, "tools/call", params, {}, AbortSignal.timeout(200));
+  await expect(retry).rejects.toMatchObject({ name: "TimeoutError" });
+  await ask("tasks/cancel", { taskId });
+  const { structuredContent } = await call("get_action", { action_id: taskId, wait: true });
+  expect(structuredContent.error.message).toBe("the client cancelled the task");
+});
+
 test("an action that fails is a completed task with an error result, and stays so when cancelled", async () => {
   await target.benchClient.startFault("relay_stuck");
   const done = await ended(await call("set_relay", { name: "motor_up", on: true, wait: false }));

@@ -61,6 +61,40 @@ test("giving up on the first copy does not cancel what a second still waits for"
   expect(await clock.until(second)).toMatchObject({ status: "confirmed", replayed: true });
 });
 
+test("giving up on a copy does not cancel what the first call left to run by itself", async () => {
+  const { send, call, clock } = await start();
+  const dose = { name: "pump", on: true, amount: 0.1, ...ID };
+  const { action_id } = await call("set_relay", { ...dose, wait: false });
+  const copy = send("set_relay", dose);
+  await clock.advance(50);
+  copy.cancel();
+  expect(await call("get_action", { action_id, wait: true })).toMatchObject({
+    status: "confirmed",
+  });
+});
+
+test("a copy's lost connection does not end a wait_for that was left to run by itself", async () => {
+  const { call, device, clock } = await start();
+  const awaited = { reading: "flow.rate", above: 1, timeout_ms: 500, ...ID };
+  const { action_id } = await call("wait_for", { ...awaited, wait: false });
+  const other = await device.connect();
+  other.send("wait_for", awaited).catch(() => {});
+  await clock.advance(50);
+  other.close();
+  expect(await call("get_action", { action_id, wait: true })).toMatchObject({ status: "timeout" });
+});
+
+test("giving up on every copy of a call that waited cancels its action", async () => {
+  const { send, clock, board } = await start();
+  const dose = () => send("set_relay", { name: "pump", on: true, amount: 0.1, ...ID });
+  const copies = [dose(), dose()];
+  await clock.advance(50);
+  expect(board.relays.pump.energized).toBe(true);
+  for (const copy of copies) copy.cancel();
+  await clock.advance(50);
+  expect(board.relays.pump.energized).toBe(false);
+});
+
 test("other arguments under a used id are rejected, but a stop is not", async () => {
   const { relay, closes, board } = await start();
   await relay("lamp", true, ID);
