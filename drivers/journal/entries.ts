@@ -119,7 +119,7 @@ export function outcomeIn(packed: PackedAction, startedAtMs: number): Outcome {
     evidence,
     error: error ?? undefined,
   };
-  const calledAtMs = startedAtMs + uptimeMs - elapsed / 10;
+  const calledAtMs = startedAtMs + uptimeMs - Math.round(elapsed / 10);
   return outcomeOf(envelope, calledAtMs, state ?? undefined, details ?? undefined);
 }
 

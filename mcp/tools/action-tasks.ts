@@ -14,7 +14,9 @@ export class ActionTasks implements TaskSource {
     const { status, error, elapsed_ms } = outcome.envelope;
     const message = sentence(outcome);
     if (error?.code === "expired" || error?.code === "unknown_action") return message;
-    const createdAtMs = Math.round(outcome.calledAtMs);
+    // As the journal rounds it, or the task's time would change when its action ends.
+    const { startedAtMs } = this.actions.journal;
+    const createdAtMs = startedAtMs + Math.round(outcome.calledAtMs - startedAtMs);
     return {
       // Any other end is a tool's result, even if it is an error.
       status:
