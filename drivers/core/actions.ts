@@ -304,7 +304,8 @@ export class Actions implements Keeper, Work {
    * A client that does not wait for its actions can have many, and they show as a busy resource.
    */
   private isInBulk(change: Change, { alone, caller }: SubmitOptions): boolean {
-    return !alone || change.cost?.inBulk || (!caller && this.isBusy(change.resource));
+    if (!alone || (!caller && this.isBusy(change.resource))) return true;
+    return change.cost?.inBulk === true && this.live.some(({ cost }) => cost.inBulk);
   }
 
   /**

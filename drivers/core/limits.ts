@@ -20,7 +20,7 @@ export interface ActionCost {
   readonly running: Cost;
   /** It may run for minutes, so it stays out of the room that keeps the queues moving. */
   readonly lasts?: true;
-  /** It leaves `ROOM_FOR_OTHERS` free, even if its client waits for nothing else. */
+  /** A second of its kind leaves `ROOM_FOR_OTHERS` free, even if its client waits for nothing else. */
   readonly inBulk?: true;
 }
 
@@ -182,6 +182,8 @@ export const PROFILE_CHECK: Cost = { slots: 3000, bytes: 20 * KIB };
 const WAITING_CALL: Cost = sum([1, CALL], [1, LIGHT_ACTION.waiting]);
 /** Work in bulk leaves this much of the shared heap free: one call from each connection. */
 export const ROOM_FOR_OTHERS: Cost = sum([MAX_CONNECTIONS, WAITING_CALL]);
+/** With less than this free, subscribers that have no stream give way to a new one. */
+export const ROOM_TO_KEEP_ABSENT: Cost = sum([1, ROOM_FOR_OTHERS], [1, RECORDING.waiting]);
 
 /**
  * What a running action leaves of the shared heap. A client's second call counts as work in

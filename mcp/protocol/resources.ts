@@ -2,6 +2,7 @@ import type { Clock, Timer } from "../../drivers/core/clock.js";
 import {
   MAX_SUBSCRIPTIONS_PER_CLIENT,
   ROOM_FOR_OTHERS,
+  ROOM_TO_KEEP_ABSENT,
   NOTHING,
   SUBSCRIPTION,
 } from "../../drivers/core/limits.js";
@@ -44,6 +45,8 @@ interface Subscription {
  * told later.
  */
 export class Subscriptions {
+  /** Ends the subscriptions of one other client that has no stream. False if there is none. */
+  declare forgetAbsent?: (asker: Client) => boolean;
   readonly #clock: Clock;
   readonly #memory: Memory;
   #all: readonly Subscription[] = [];
@@ -126,6 +129,9 @@ export class Subscriptions {
         `a client may hold at most ${MAX_SUBSCRIPTIONS_PER_CLIENT} subscriptions`,
       );
     }
+    // A session's subscriptions outlast its client, and would pile up until nothing else fits.
+    while (!this.#memory.fits(SUBSCRIPTION, 0, ROOM_TO_KEEP_ABSENT))
+      if (!this.forgetAbsent?.(client)) break;
     if (
       !this.#memory.fits(
         SUBSCRIPTION,

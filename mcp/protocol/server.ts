@@ -111,6 +111,11 @@ export class McpServer {
     this.#subscriptions.forget(client);
   }
 
+  /** For the transport whose clients outlast their connections. */
+  whenShortOfMemory(forgetAbsent: (asker: Client) => boolean): void {
+    this.#subscriptions.forgetAbsent = forgetAbsent;
+  }
+
   /** Of its tool calls that have yet to be answered. */
   idsInFlight(client: Client): Id[] {
     return this.#calls.idsOf(client);

@@ -270,13 +270,18 @@ export class Connection implements Worker {
     ) {
       if (!this.unread) {
         // What a large message still lacks leaves nothing over, so more of it can be read at once.
-        this.unread = this.socket.read(
-          this.inbox.missingBytes > READ_BYTES ? this.inbox.missingBytes : READ_BYTES,
-        );
+        // Such a piece is used in this turn: held, it could get a prompt client closed as a hoarder.
+        const { missingBytes } = this.inbox;
+        const readsMuch = missingBytes > READ_BYTES && this.mayProduce();
+        this.unread = this.socket.read(readsMuch ? missingBytes : READ_BYTES);
         if (!this.unread) return;
         this.inputMs = nowMs;
       }
-      if (step > 1 && (step === STEPS_PER_TURN || this.pool.clock.nowMs() >= untilMs)) {
+      if (
+        step > 1 &&
+        this.unread.length <= READ_BYTES &&
+        (step >= STEPS_PER_TURN || this.pool.clock.nowMs() >= untilMs)
+      ) {
         return this.pool.workTurns.later(this);
       }
       if (this.burstBytes >= BURST_BYTES && !this.mayProduce()) return;

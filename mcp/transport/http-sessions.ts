@@ -22,6 +22,7 @@ export class HttpSessions {
   constructor(server: McpServer, randomBytes: (count: number) => Uint8Array) {
     this.#server = server;
     this.#randomBytes = randomBytes;
+    server.whenShortOfMemory(this.forgetAbsentSubscriber.bind(this));
   }
 
   newId(revision: string, grant: Grant): string {
@@ -58,6 +59,19 @@ export class HttpSessions {
         : this.#known.splice(index, 1)[0];
     this.#known.push(entry);
     return entry.client;
+  }
+
+  private forgetAbsentSubscriber(asker: Client): boolean {
+    const index = this.#known.findIndex(
+      ({ client }) =>
+        client !== asker &&
+        !client.stream &&
+        client.callCount === 0 &&
+        !client.anonymous &&
+        this.#server.hasSubscriptions(client),
+    );
+    if (index >= 0) this.#server.forget(this.#known.splice(index, 1)[0].client);
+    return index >= 0;
   }
 
   private forgetOne(): void {

@@ -137,7 +137,8 @@ export async function heapAtRest(scene) {
   await bench.startFault("storage_fail");
   for (let count = 0; count < HISTORY_ENTRIES + 16; count++) {
     await client.call("set_volume", { volume: 50, wait: false });
-    await client.call("set_volume", { volume: 50 });
+    const { outcome } = await client.call("set_volume", { volume: 50 });
+    if (outcome !== "confirmed") scene.fail(`a lone client got: ${outcome}`);
   }
   await scene.drop(client);
   await bench.endFault("storage_fail");

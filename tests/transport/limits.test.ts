@@ -1,3 +1,5 @@
+import { NOTHING } from "../../drivers/core/limits.js";
+import { Memory } from "../../drivers/core/memory.js";
 import { startRig } from "./rig.js";
 import { fixtureTool } from "./serve.js";
 import {
@@ -103,6 +105,24 @@ test("large messages take turns, and small ones pass them", async () => {
   for (const socket of waiting) expect(socket.unreadBytes).toBeGreaterThan(15 * KIB);
   await rig.clock.advance(1500);
   expect([slow, ...waiting].map((socket) => socket.statuses)).toEqual([[408], [200], [200], [200]]);
+});
+
+test("a large message gets no prompt client closed on a full heap, wherever a turn ends", async () => {
+  for (let smallCount = 0; smallCount < 16; smallCount++) {
+    const memory = new Memory();
+    rig = startRig({ memory });
+    memory.limitTo({ shared: NOTHING, roomToRun: NOTHING });
+    const bytes = Buffer.from(post(paddedPing(1, 16 * KIB)));
+    const small = times(smallCount, (index) => bytes.subarray(200 * index, 200 * (index + 1)));
+    const socket = rig.connect();
+    // All of it has arrived by the time that the device looks.
+    const { onReadable } = socket;
+    socket.onReadable = undefined;
+    socket.send(...small, bytes.subarray(200 * smallCount));
+    onReadable();
+    await rig.clock.advance(0);
+    expect([smallCount, socket.statuses]).toEqual([smallCount, [200]]);
+  }
 });
 
 test("large requests that stall do not get 5 s each", async () => {
