@@ -163,6 +163,13 @@ export class Connection implements Worker {
     if (this.unread || this.awaitedPlace) this.pool.workTurns.later(this);
   }
 
+  /** Whether bytes have come that it has had no turn for. It then gets one. */
+  findsInput(): boolean {
+    this.unread ??= this.socket.read(READ_BYTES);
+    this.resume();
+    return this.unread !== undefined;
+  }
+
   /** Writes what fits and reads what has come, now or when its turn comes. */
   run(): void {
     if (this.state !== "closed") this.pool.workTurns.soon(this);

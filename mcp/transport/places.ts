@@ -156,7 +156,8 @@ export class Places {
     const nowMs = this.clock.nowMs();
     const stuckMs = nowMs - Math.max(guest.openedMs, this.#lastGivenMs);
     if (guest.awaitedPlace && !this.isPlaceFree() && nowMs - guest.openedMs >= REVIEW_MS) {
-      this.leastMissed(guest, stuckMs)?.dismiss("crowded");
+      const leaver = this.leastMissed(guest, stuckMs);
+      if (leaver?.activity !== "idle" || !leaver.findsInput()) leaver?.dismiss("crowded");
     }
     if (guest.awaitedPlace && this.isPlaceFree()) {
       this.#lastGivenMs = nowMs;

@@ -29,8 +29,11 @@ export const JOURNAL_LOADS = {
   },
   "a token that comes, is guessed at and goes": {
     weight: 1,
-    async run({ scene }) {
+    isSolo: true,
+    async run({ scene, client }) {
       if (!scene.borrow("tokens")) return;
+      // A ninth connection would take an idle client's place, and might cost it a request.
+      await scene.drop(client);
       const ask = async (method, path, token) => {
         const headers = { connection: "close", ...(token && { authorization: `Bearer ${token}` }) };
         const body =
@@ -38,18 +41,10 @@ export const JOURNAL_LOADS = {
         const response = await fetch(new URL(path, scene.target.http), { method, headers, body });
         return { status: response.status, text: await response.text() };
       };
-      // A ninth connection may find no room.
-      const tried = (...args) => ask(...args).catch(() => ({}));
-      const added = await tried(
-        "PUT",
-        `/admin/tokens/soak?role=control&only=${scene.servos.join()}`,
-      );
-      if (added.status === 200) await tried("POST", "/mcp", JSON.parse(added.text).token);
-      await tried("POST", "/mcp", "rbk_wrong");
-      while (
-        ![200, 404].includes((await tried("DELETE", "/admin/tokens/soak")).status) &&
-        !scene.hasDied
-      );
+      const added = await ask("PUT", `/admin/tokens/soak?role=control&only=${scene.servos.join()}`);
+      if (added.status === 200) await ask("POST", "/mcp", JSON.parse(added.text).token);
+      await ask("POST", "/mcp", "rbk_wrong");
+      while (![200, 404].includes((await ask("DELETE", "/admin/tokens/soak")).status));
       scene.giveBack("tokens");
     },
   },

@@ -128,9 +128,10 @@ export async function heapAtRest(scene) {
     }
   }
   await scene.checkUnderruns(client);
-  for (let count = 0; count < REMEMBERED_SESSIONS; count++) {
+  // The first half displaces the load's sessions. Subscribers may displace only each other.
+  for (let count = 0; count < 2 * REMEMBERED_SESSIONS; count++) {
     const session = link(target, { over: "http", revision: "2025-11-25" });
-    await session.subscribe();
+    await (count < REMEMBERED_SESSIONS ? session.open() : session.subscribe());
     session.drop();
   }
   // Outcomes that nobody has seen give way only to their like, which a journal would take instead.

@@ -54,6 +54,17 @@ describe("a ninth connection", () => {
     expect([ws.seen.closeCode, rig.held.length]).toEqual([1013, 7]);
   });
 
+  test("spares an idle connection whose next request has arrived and is not yet read", async () => {
+    const http = idleHttp();
+    times(7, busy);
+    await rig.clock.advance(1000);
+    http.onReadable = undefined;
+    http.send(post(rpc(2, "ping")));
+    const ninth = idleHttp();
+    await rig.clock.advance(300);
+    expect([http.statuses, ninth.statuses]).toEqual([[200, 200], [200]]);
+  });
+
   test("ends a stream with no subscription, cleanly, before it closes a kept-alive connection", async () => {
     const session = rig.session();
     const kept = times(7, idleHttp);
