@@ -125,9 +125,8 @@ export class Actions implements Keeper, Work {
     if (gate) cost = { ...cost, waiting: sum([1, cost.waiting], [1, PRESS]) };
     const isStop = change.stops !== undefined;
     const inBulk = !isStop && !urgent && this.isInBulk(change, options);
-    const obstacle = urgent
-      ? undefined
-      : this.obstacle(isStop ? undefined : change, cost, textBytes, inBulk);
+    const isAlwaysTaken = urgent || (isStop && !this.#shuttingDown);
+    const obstacle = isAlwaysTaken ? undefined : this.obstacle(change, cost, textBytes, inBulk);
     if (obstacle) {
       const receipt = this.refuse(tool, obstacle.code, obstacle.message, {
         target: targetOf(change),
@@ -276,13 +275,12 @@ export class Actions implements Keeper, Work {
 
   /** `change` is undefined for a stop. */
   private obstacle(
-    change: Change | undefined,
+    change: Change,
     cost: ActionCost,
     textBytes: number | undefined,
     inBulk: boolean | undefined,
   ): Envelope["error"] {
     if (this.#shuttingDown) return { code: "shutting_down", message: SHUTTING_DOWN };
-    if (!change) return undefined;
     if (
       this.#queues.waitingCount >= MAX_WAITING &&
       this.#queues.waitingFor(change.resource).length >= MAX_WAITING

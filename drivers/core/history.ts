@@ -62,8 +62,9 @@ export class History {
   add(ended: Ended, outcome: Outcome, delivered: boolean): void {
     const journal = this.#journal;
     const { error, elapsed_ms } = outcome.envelope;
+    const { round } = Math;
     // Rounded apart, so that `outcomeIn` gets back the very millisecond of the call.
-    const uptimeMs = Math.round(outcome.calledAtMs - journal.startedAtMs) + Math.round(elapsed_ms);
+    const uptimeMs = round(outcome.calledAtMs - journal.startedAtMs) + round(elapsed_ms);
     const text = packAction(journal.cells, ended, outcome, journal.timeOfDayMs(), uptimeMs);
     const ring = this.ringFor(ended, outcome);
     // What a change with plain details says of its success is short, and has no URL.

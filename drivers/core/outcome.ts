@@ -81,7 +81,8 @@ export function outcomeOf(
   state?: string,
   details?: Outcome["details"],
 ): Outcome {
-  return { envelope: Object.assign(envelope, details), calledAtMs, state, details };
+  if (details) Object.assign(envelope, details);
+  return { envelope, calledAtMs, state, details };
 }
 
 /** A copy of a maker's details that is sure to become JSON, and overwrites no field of the envelope. */

@@ -103,7 +103,14 @@ function isValue(value: unknown): boolean {
 }
 
 function reasonNotShown(change: Change, evidence: readonly Evidence[]): ActionError | undefined {
-  const missing = missingKind(change.evidence, evidence);
+  const kinds = change.evidence;
+  let missing: string | undefined;
+  // By index, because callbacks and iterators take XS several times as long.
+  for (let index = 0; index < kinds.length && !missing; index++) {
+    let at = 0;
+    while (at < evidence.length && evidence[at].kind !== kinds[index]) at++;
+    if (at === evidence.length) missing = kinds[index];
+  }
   if (!missing && evidence.length > 0) return undefined;
   return new ActionError(
     "no_evidence",
@@ -121,14 +128,4 @@ function reasonNotMatched(
   // Not by truthiness: an async `matches` returns a promise.
   if (change.matches ? change.matches(actual) === true : actual === change.target) return undefined;
   return new ActionError("mismatch", `${change.target} was asked for, but at the end ${state}`);
-}
-
-/** By index, because callbacks and iterators take XS several times as long. */
-function missingKind(kinds: Change["evidence"], evidence: readonly Evidence[]): string | undefined {
-  for (let index = 0; index < kinds.length; index++) {
-    let at = 0;
-    while (at < evidence.length && evidence[at].kind !== kinds[index]) at++;
-    if (at === evidence.length) return kinds[index];
-  }
-  return undefined;
 }

@@ -64,6 +64,8 @@ export function packAction(
   uptimeMs: number,
 ): string {
   const { queued_ms, evidence } = envelope;
+  // XS searches a long list for each global, and again for each member of `Math`.
+  const { round } = Math;
   let text = cells(
     envelope.action_id,
     request ?? "",
@@ -75,15 +77,15 @@ export function packAction(
     envelope.status,
     envelope.target,
     envelope.actual,
-    Math.round(envelope.elapsed_ms * 10),
-    queued_ms && Math.round(queued_ms * 10),
+    round(envelope.elapsed_ms * 10),
+    queued_ms && round(queued_ms * 10),
     envelope.error,
     state,
     details,
   );
   for (let index = 0; index < evidence.length; index++) {
     const { kind, at_ms, detail } = evidence[index];
-    text += `,${cells(kind, Math.round(at_ms * 10), detail)}`;
+    text += `,${cells(kind, round(at_ms * 10), detail)}`;
   }
   return `[${text}]`;
 }
