@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { until } from "../cli/command.js";
 import { decode } from "../stream/decode.js";
 import {
   chunk,
@@ -197,7 +198,7 @@ test("an old radio server plays through its playlist, with its title, and is ask
   const { status } = await host.call("play_audio", { url: urlOf("/radio.pls") });
   expect(status).toBe("confirmed");
   const title = async () => (await host.call("get_device_status")).playback.title;
-  while ((await title()) !== "Connection 2") continue;
+  await until(async () => (await title()) === "Connection 2");
   expect(requests.at(-1).headers["icy-metadata"]).toBe("1");
   const announcement = { url: urlOf("/l16"), mode: "announce", until: "finished" };
   expect(await host.call("play_audio", announcement)).toMatchObject({
