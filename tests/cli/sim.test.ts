@@ -32,7 +32,7 @@ test("the command that it suggests works, and the token is not shown", async () 
   const called = await run(suggested.replace("TOKEN", token).split(" "));
   child.kill();
   const { stdout, stderr } = await ended;
-  expect(called).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Confirmed/) });
+  expect(called).toMatchObject({ code: 0, stdout: expect.stringMatching(/^set_volume /) });
   expect(stdout).toMatch(/Workbench +http:/);
   expect(stdout + stderr).not.toContain(token);
 });
