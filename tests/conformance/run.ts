@@ -7,7 +7,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startTarget } from "../support/target.js";
-import { serve } from "../transport/serve.js";
+import { fixtureTool, serve, textResult } from "../transport/serve.js";
 import { resources, tools } from "./fixtures.js";
 
 const CONFORMANCE = "@modelcontextprotocol/conformance@0.2.0-alpha.12";
@@ -74,6 +74,8 @@ const CHECKS_NOT_OFFERED = [
   // It demands an exact text, and an action's text is its sentence.
   "tasks-headers-tolerate-mcp-method-on-tools-call",
 ];
+/** It calls a fixture to change the tools, and does not say so when that is missing. */
+const TOOL_CHANGE_CHECK = "sep-2575-server-sends-tools-list-changed-on-subscription";
 /** Added to most scenarios, even to those that tested nothing. */
 const GENERIC_CHECK = "wire-schema-valid";
 
@@ -145,7 +147,7 @@ async function checkConformance(revision, where, url) {
     const needsFixture = (check) =>
       where === "device" &&
       fixtures.includes(scenario) &&
-      /diagnostic tool/.test(check.errorMessage);
+      (check.id === TOOL_CHANGE_CHECK || /diagnostic tool/.test(check.errorMessage));
     total += judge(
       `${revision} ${where} ${scenario}`,
       checks.filter((check) => !needsFixture(check)),
@@ -179,7 +181,14 @@ async function checkSchemas(url, era) {
 
 if (parseInt(process.versions.node) < 22)
   throw new Error("the conformance suite and Inspector need Node 22 or later");
-const targets = { device: await startTarget(), fixtures: await serve({ tools, resources }) };
+const changeTools = fixtureTool("test_trigger_tool_change", (_args, call) => {
+  targets.fixtures.announceNewTools();
+  return call.respond(textResult("announced"));
+});
+const targets = {
+  device: await startTarget(),
+  fixtures: await serve({ tools: [...tools, changeTools], resources }),
+};
 try {
   await checkTasks();
   for (const revision in SCENARIOS) {

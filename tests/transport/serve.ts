@@ -70,6 +70,7 @@ export async function serve(options) {
   return {
     http: `http://127.0.0.1:${listener.port}/mcp`,
     ws: `ws://127.0.0.1:${listener.port}/mcp`,
+    announceNewTools: () => endpoint.announceNewTools(),
     stop() {
       listener.close();
       endpoint.close();
