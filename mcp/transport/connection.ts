@@ -114,6 +114,11 @@ export class Connection implements Worker {
       : activity;
   }
 
+  /** Part of a request has come, and nothing has been done about it yet. */
+  get isMidRequest(): boolean {
+    return this.requestSinceMs !== undefined;
+  }
+
   /** When bytes last came or left. */
   get activeMs(): number {
     return Math.max(this.inputMs, this.outputMs);

@@ -74,7 +74,8 @@ export class Places {
     if (guests.length + this.#unread.length > MAX_GUESTS) {
       const oldest =
         guests.find((each) => each.activity === "stranger") ??
-        guests.find((each) => each.awaitedPlace);
+        guests.find((each) => each.awaitedPlace) ??
+        guests.find((each) => each.isMidRequest);
       if (oldest) oldest.dismiss("crowded");
       else this.admit(this.#unread.at(-1)!).dismiss("crowded");
     }

@@ -65,6 +65,15 @@ describe("a ninth connection", () => {
     expect([http.statuses, ninth.statuses]).toEqual([[200, 200], [200]]);
   });
 
+  test("is served if it brings a stop, though sixteen others wait with half a request", async () => {
+    times(8, busy);
+    const halves = times(16, () => rig.connect().send(post(rpc(1, "ping")).slice(0, -5)));
+    const stopper = rig.connect().send(post(toolCall(1, "stop")));
+    await rig.clock.advance(0);
+    expect(stopper.statuses).toEqual([200]);
+    expect(halves.map(({ statuses }) => statuses)).toEqual([[503], ...times(15, () => [])]);
+  });
+
   test("ends a stream with no subscription, cleanly, before it closes a kept-alive connection", async () => {
     const session = rig.session();
     const kept = times(7, idleHttp);
