@@ -273,7 +273,6 @@ export class Actions implements Keeper, Work {
     if (ticket.grant?.role !== "read") orNull(() => this.enter(ticket));
   }
 
-  /** `change` is undefined for a stop. */
   private obstacle(
     change: Change,
     cost: ActionCost,

@@ -109,9 +109,7 @@ export class Connection implements Worker {
 
   get activity(): Activity {
     const activity = this.conversation?.activity ?? "stranger";
-    return activity !== "stranger" && (this.congested || this.requestSinceMs !== undefined)
-      ? "busy"
-      : activity;
+    return activity !== "stranger" && (this.congested || this.isMidRequest) ? "busy" : activity;
   }
 
   /** Part of a request has come, and nothing has been done about it yet. */
