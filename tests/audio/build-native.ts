@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "../../hosts/node/package-root.js";
+import { execFileSync } from "../support/blocking.js";
 
 const CORE = join(packageRoot, "drivers/audio/native");
 const OUTPUT = join(packageRoot, "build/audio");

@@ -1,14 +1,14 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as face from "../../drivers/audio/core.js";
 import { loadAddon } from "../../hosts/node/addon.js";
 import { packageRoot } from "../../hosts/node/package-root.js";
+import { spawnSync } from "../support/blocking.js";
 import { describeWithSanitizers } from "../support/needs.js";
 import { buildWithCore } from "./build-native.js";
 
 function run(program, ...args) {
-  const { stdout, stderr } = spawnSync(program, args, { encoding: "utf8", timeout: 120_000 });
+  const { stdout, stderr } = spawnSync(program, args, { encoding: "utf8" });
   return stderr + stdout;
 }
 

@@ -1,5 +1,4 @@
 /** The chip's start-up reads the stored profile's pins in C. It must choose as the firmware does. */
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,6 +7,7 @@ import { ProfileSlots } from "../../drivers/config/profile-slots.js";
 import { packageRoot } from "../../hosts/node/package-root.js";
 import { NorFlash } from "../../hosts/virtual-board/nor-flash.js";
 import { Random } from "../../hosts/virtual-board/random.js";
+import { execFileSync } from "../support/blocking.js";
 
 const READER = `
 #include <stdio.h>
@@ -53,7 +53,7 @@ test("through changes, trials and power cuts, both choose the same profile", () 
     headers.push(flash.bytes.slice(0, 64), flash.bytes.slice(0x3000, 0x3040));
     chosen.push(lines[slots.choose()?.id] ?? "none");
   });
-  const read = execFileSync(program, { input: Buffer.concat(headers), encoding: "utf8" });
+  const read = execFileSync(program, [], { input: Buffer.concat(headers), encoding: "utf8" });
   expect(read.trim().split("\n")).toEqual(chosen);
   expect(new Set(chosen).size).toBeGreaterThan(100);
 });

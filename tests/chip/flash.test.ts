@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import {
   existsSync,
   mkdirSync,
@@ -13,6 +12,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { readImageFile } from "../../hosts/cli/image-file.js";
 import { image } from "../change/rig.js";
+import { spawnSync } from "../support/blocking.js";
 
 const root = join(__dirname, "../..");
 /** The SDK takes any character device for a port, and the stand-in opens none. */

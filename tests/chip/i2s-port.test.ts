@@ -1,7 +1,7 @@
-import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { execFileSync, spawnSync } from "../support/blocking.js";
 import { describeWith, describeWithSanitizers } from "../support/needs.js";
 
 const root = join(__dirname, "../..");

@@ -1,8 +1,8 @@
 /** The chip's decision to erase NVS, compiled against a stand-in for ESP-IDF's calls. */
-import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { execFileSync } from "../support/blocking.js";
 
 const native = join(__dirname, "../../hosts/esp32s3/native");
 const [OK, NOT_FOUND, NO_FREE_PAGES, NEW_VERSION, NO_MEMORY] = [0, 1, 2, 3, 4];

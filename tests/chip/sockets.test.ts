@@ -1,7 +1,7 @@
-import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { execFileSync, spawnSync } from "../support/blocking.js";
 import { describeWithSanitizers } from "../support/needs.js";
 
 const sourceFolder = join(__dirname, "../../hosts/xs/socket");

@@ -1,6 +1,6 @@
-import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { hostConfig, shellLine } from "../../hosts/shared/host-config.js";
+import { execFileSync } from "../support/blocking.js";
 import { run } from "./command.js";
 
 const url = "http://readback.local/mcp";

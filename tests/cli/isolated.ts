@@ -1,5 +1,5 @@
 /** For mDNS, fixed ports and listening on every interface: a network with nothing else in it. */
-import { spawnSync } from "node:child_process";
+import { spawnSync } from "../support/blocking.js";
 import { describeIf } from "../support/needs.js";
 
 const SET_UP = [

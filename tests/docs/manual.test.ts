@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser";
@@ -8,6 +7,7 @@ import { packageRoot } from "../../hosts/node/package-root.js";
 import { startVirtualDevice } from "../../hosts/node/testing.js";
 import { allFaults } from "../../hosts/virtual-board/models.js";
 import { VERSION } from "../../main.js";
+import { spawnSync } from "../support/blocking.js";
 import { describeWith } from "../support/needs.js";
 import { READBACK, startTarget } from "../support/target.js";
 import { commandReference, COMMANDS } from "./command-reference.js";
@@ -120,7 +120,7 @@ describeWith("curl")("with curl", () => {
           .replace("npx readback", READBACK.map((word) => JSON.stringify(word)).join(" "))
           .replace("localhost:8080", target.http)
           .replace("http://127.0.0.1:8081", target.bench);
-        return spawnSync(command, { shell: true, encoding: "utf8" });
+        return spawnSync(command, [], { shell: true, encoding: "utf8" });
       });
       expect(runs).toMatchObject([
         { status: 0, stdout: expect.stringContaining("set_relay") },

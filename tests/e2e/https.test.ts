@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
@@ -7,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadProfile } from "../../hosts/node/load-profile.js";
 import { steady } from "../stream/rig.js";
+import { execFileSync } from "../support/blocking.js";
 import { connectClient } from "../support/clients.js";
 import { describeWith } from "../support/needs.js";
 import { startTarget } from "../support/target.js";

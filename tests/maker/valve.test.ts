@@ -2,7 +2,6 @@
  * The manual's example, built as a maker would: in a folder of its own, against the files that npm
  * would ship.
  */
-import { execFileSync } from "node:child_process";
 import {
   cpSync,
   mkdirSync,
@@ -16,6 +15,7 @@ import {
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { packageRoot } from "../../hosts/node/package-root.js";
+import { execFileSync } from "../support/blocking.js";
 import { connectClient } from "../support/clients.js";
 import { buildChipHeap, buildSimulator } from "../support/simulator.js";
 import { onSimulator, startTarget } from "../support/target.js";

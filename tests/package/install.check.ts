@@ -2,7 +2,6 @@
  * Installs the working tree in each way that people do, with the Node.js on PATH. Run by `npm run
  * test:package`.
  */
-import { execFileSync } from "node:child_process";
 import {
   cpSync,
   existsSync,
@@ -17,6 +16,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { packageRoot } from "../../hosts/node/package-root.js";
 import { run, start } from "../cli/command.js";
+import { execFileSync } from "../support/blocking.js";
 import { connectClient } from "../support/clients.js";
 
 jest.setTimeout(900_000);

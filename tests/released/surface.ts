@@ -2,7 +2,7 @@
  * What programs can depend on, flattened to lines. A release's lines must all be there in every
  * later version.
  */
-import { execFileSync } from "node:child_process";
+import { execFileSync } from "../support/blocking.js";
 
 const WORDS = ["description", "title", "$comment", "patternErrorMessage"];
 

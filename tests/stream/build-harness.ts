@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "../../hosts/node/package-root.js";
+import { execFileSync } from "../support/blocking.js";
 
 const native = join(packageRoot, "drivers/audio/stream/native");
 export const STREAM_SOURCES = readdirSync(native)

@@ -1,8 +1,8 @@
 /** Audio files, from real programs and from parts, and measures of what was played. */
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { execFileSync } from "../support/blocking.js";
 
 /**
  * Runs a shell command in an empty folder, and returns the file `out.*` if it makes one, or else

@@ -1,9 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { Label } from "../../drivers/audio/stream/decoder.js";
+import { execFileSync } from "../support/blocking.js";
 import { describeIf, describeWith } from "../support/needs.js";
 import { buildHarness, STREAM_SOURCES } from "./build-harness.js";
 import { decode } from "./decode.js";
@@ -23,7 +23,7 @@ let harness;
 function hasItsMd5(file) {
   const sources = STREAM_SOURCES.filter((path) => path.endsWith("flac_frame.c"));
   harness ??= buildHarness("flac-samples", "cc", ["-O1"], sources);
-  const samples = execFileSync(harness, { input: file, maxBuffer: 2 ** 28 });
+  const samples = execFileSync(harness, [], { input: file, maxBuffer: 2 ** 28 });
   return createHash("md5").update(samples).digest().equals(file.subarray(26, 42));
 }
 

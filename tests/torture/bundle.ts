@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
 import { packageRoot } from "../../hosts/node/package-root.js";
+import { execFileSync } from "../support/blocking.js";
 
 const OBJECTS = join(packageRoot, "build/Release/obj.target/readback");
 

@@ -1,5 +1,5 @@
-import { spawnSync } from "node:child_process";
 import { packageRoot } from "../../hosts/node/package-root.js";
+import { spawnSync } from "../support/blocking.js";
 import { bundleWorker, patched } from "./bundle.js";
 import { LIES } from "./lies.js";
 

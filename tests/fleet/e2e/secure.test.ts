@@ -1,5 +1,4 @@
 /** A broker as docs/reference/mqtt.md sets it up: TLS, passwords and its ACL. */
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,6 +8,7 @@ import { connectClient } from "../../support/clients.js";
 import { describeWith } from "../../support/needs.js";
 import { startTarget } from "../../support/target.js";
 import { keeper, startBroker, startHub, untilOnline, watch } from "../rig.js";
+import { execFileSync } from "../../support/blocking.js";
 
 const PASSWORD = "pa$$ wörd";
 const SETUP = `
