@@ -8,7 +8,7 @@ import { describeWithSanitizers } from "../support/needs.js";
 import { buildWithCore } from "./build-native.js";
 
 function run(program, ...args) {
-  const { stdout, stderr } = spawnSync(program, args, { encoding: "utf8" });
+  const { stdout, stderr } = spawnSync(program, args, { encoding: "utf8", timeout: 120_000 });
   return stderr + stdout;
 }
 

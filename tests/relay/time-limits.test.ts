@@ -17,5 +17,5 @@ test("the C drops each pin at its deadline, and refuses an on until the drop has
     `-I${native}`,
   ];
   execFileSync("cc", [...flags, ...sources, "-o", program]);
-  expect(execFileSync(program, [], { encoding: "utf8" })).toBe("ok\n");
+  expect(execFileSync(program, [], { encoding: "utf8", timeout: 60_000 })).toBe("ok\n");
 }, 90_000);
